@@ -1,0 +1,1 @@
+"""What hsent and keyext share: the encoder, tables, files, downloads and errors."""

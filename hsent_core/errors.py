@@ -1,0 +1,18 @@
+"""The errors both tools raise. Each message names the cause and the remedy, in one line."""
+
+
+class HsentError(ValueError):
+    """A problem that the user can fix without reading our code."""
+
+
+class DataError(HsentError):
+    """A file, table, model or download cannot be used. The commands exit with status 1."""
+
+
+class UsageError(HsentError):
+    """An option is wrong, or options contradict each other. The commands exit with status 2."""
+
+
+def first_line(error: BaseException) -> str:
+    """The gist of another library's error, to quote in one of ours."""
+    return next(iter(str(error).strip().splitlines()), type(error).__name__).rstrip(".")
