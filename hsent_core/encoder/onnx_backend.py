@@ -1,0 +1,88 @@
+"""Frozen inference on a CPU, with ONNX Runtime."""
+
+import logging
+import tempfile
+import warnings
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import onnxruntime
+from filelock import FileLock
+
+from hsent_core.downloads import cache_dir
+from hsent_core.encoder.checkpoint import Checkpoint
+from hsent_core.encoder.hardware import thread_count
+from hsent_core.encoder.windows import TokenIds, Vectors
+from hsent_core.files import atomic
+
+log = logging.getLogger(__name__)
+
+
+class OnnxBackend:
+    """Runs one window a call, and one call a core.
+
+    Dynamic int8 takes its scales from the whole input, so in a batch a text's vectors would
+    depend on its neighbours. Single windows also need no padding.
+    """
+
+    def __init__(self, checkpoint: Checkpoint, precision: str) -> None:
+        folder = cache_dir("onnx") / f"{checkpoint.digest}-{precision}"
+        with FileLock(f"{folder}.lock"):
+            if not (folder / "model.onnx").exists():
+                _export(checkpoint, precision, folder)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # A pattern is planned for each new length, and kept.
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(
+            folder / "model.onnx",
+            options,
+            providers=["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # The fused kernel is slower than its parts.
+        )
+
+    def __call__(self, windows: Sequence[TokenIds]) -> list[Vectors]:
+        with ThreadPoolExecutor(thread_count()) as threads:
+            return list(threads.map(self._run, windows))
+
+    def _run(self, ids: TokenIds) -> Vectors:
+        return self._session.run(None, {"ids": ids[None]})[0][0]
+
+
+def _export(checkpoint: Checkpoint, precision: str, folder: Path) -> None:
+    log.info("Preparing the encoder for this CPU (once)")
+    import torch
+    from onnxruntime.quantization import quantize_dynamic
+
+    class LastLayer(torch.nn.Module):
+        def __init__(self) -> None:
+            super().__init__()
+            self.model = checkpoint.load_model()
+
+        def forward(self, ids: torch.Tensor) -> torch.Tensor:
+            return self.model(input_ids=ids).last_hidden_state
+
+    with atomic(folder) as partial, tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        partial.mkdir()
+        exported = Path(scratch if precision == "int8" else partial, "model.onnx")
+        torch.onnx.export(
+            LastLayer().eval(),
+            (torch.arange(5, 13)[None],),
+            str(exported),
+            input_names=["ids"],
+            output_names=["vectors"],
+            dynamic_axes={"ids": {1: "tokens"}, "vectors": {1: "tokens"}},
+            opset_version=17,
+            dynamo=False,
+        )
+        if precision == "int8":
+            logging.disable(logging.WARNING)  # The quantizer gives advice through the root logger.
+            try:
+                # With the defaults, the cosine to float32 falls from 0.99 to 0.94.
+                quantize_dynamic(
+                    exported, partial / "model.onnx", per_channel=True, op_types_to_quantize=["MatMul"]
+                )
+            finally:
+                logging.disable(logging.NOTSET)

@@ -1,0 +1,63 @@
+"""The encoder as a torch module: for training, for CUDA, and for bfloat16."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from hsent_core.encoder.checkpoint import Checkpoint
+from hsent_core.encoder.windows import TokenIds, Vectors
+
+_BATCH_TOKENS = {"cpu": 2048, "cuda": 32768}
+# On a CPU each new input shape compiles and keeps a kernel, so lengths are rounded up to this.
+_LENGTH_STEP = 8
+
+
+class TorchEncoder(nn.Module):
+    def __init__(self, checkpoint: Checkpoint, precision: str) -> None:
+        super().__init__()
+        self.transformer = checkpoint.load_model()
+        self._checkpoint = checkpoint
+        self._dtype = getattr(torch, precision)
+
+    def forward(self, windows: Sequence[TokenIds], pooling: str) -> Tensor:
+        """One vector for each window, (n, d): its `first` token's, or the `mean` of all."""
+        states, mask = self._states(windows)
+        if pooling == "first":
+            return states[:, 0]
+        return (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+
+    @torch.inference_mode()
+    def token_vectors(self, windows: Sequence[TokenIds]) -> list[Vectors]:
+        """The last layer of each window, computed in batches of like length."""
+        found = {}
+        for batch in _like_lengths(windows, _BATCH_TOKENS[self.transformer.device.type]):
+            states = self._states([windows[index] for index in batch])[0].cpu().numpy()
+            found |= {index: state[: len(windows[index])] for index, state in zip(batch, states, strict=True)}
+        return [found[index] for index in range(len(windows))]
+
+    def save(self, folder: Path) -> None:
+        self.transformer.save_pretrained(folder)
+        shutil.copyfile(self._checkpoint.folder / "tokenizer.json", folder / "tokenizer.json")
+
+    def _states(self, windows: Sequence[TokenIds]) -> tuple[Tensor, Tensor]:
+        device = self.transformer.device
+        lengths = torch.tensor([len(ids) for ids in windows])
+        width = -(-int(lengths.max()) // _LENGTH_STEP) * _LENGTH_STEP
+        mask = torch.arange(width) < lengths[:, None]
+        ids = torch.full(mask.shape, self.transformer.config.pad_token_id or 0)
+        ids[mask] = torch.cat([torch.from_numpy(ids) for ids in windows])
+        mask = mask.to(device)
+        with torch.autocast(device.type, self._dtype, enabled=self._dtype != torch.float32):
+            output = self.transformer(input_ids=ids.to(device), attention_mask=mask)
+        return output.last_hidden_state.float(), mask
+
+
+def _like_lengths(windows: Sequence[TokenIds], tokens: int) -> Iterator[list[int]]:
+    order = sorted(range(len(windows)), key=lambda index: -len(windows[index]))
+    while order:
+        size = max(1, tokens // len(windows[order[0]]))
+        yield order[:size]
+        del order[:size]
