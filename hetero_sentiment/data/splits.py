@@ -1,0 +1,90 @@
+"""Dividing reviews into train, dev and test, by what they are and never by their ratings or order."""
+
+import logging
+from collections.abc import Iterable
+from hashlib import blake2b
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from hetero_sentiment.data.options import SPLIT_METHODS
+from hsent_core.errors import DataError, UsageError
+
+SPLIT_NAMES = {
+    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["dev", "development", "val", "valid", "validation"], "dev"),
+    **dict.fromkeys(["test", "testing"], "test"),
+}
+_HELD_OUT = 0.1
+
+log = logging.getLogger(__name__)
+
+
+def fingerprints(table: pd.DataFrame) -> NDArray[np.uint64]:
+    """A hash of each review's user, product and text, whatever its spacing and line ends.
+
+    Model folders store these, so the recipe can never change.
+    """
+    rows = zip(table["user"].tolist(), table["product"].tolist(), table["text"].tolist(), strict=True)
+    return _hashes(f"{user}\0{product}\0{' '.join(text.split())}" for user, product, text in rows)
+
+
+def _hashes(texts: Iterable[str]) -> NDArray[np.uint64]:
+    digests = (blake2b(text.encode(errors="replace"), digest_size=8).digest() for text in texts)
+    return np.fromiter((int.from_bytes(digest, "little") for digest in digests), np.uint64)
+
+
+def assign_splits(table: pd.DataFrame, *, by: str = "random", seed: int = 0) -> pd.DataFrame:
+    """`table` with every row's `split` filled in.
+
+    A split that it has is kept, and a tenth of train is set aside if dev is absent. Otherwise the
+    shares are 80/10/10: at random, with the latest reviews held out, or with whole users or products.
+    """
+    if by not in SPLIT_METHODS:
+        raise UsageError(f'--split-by is "{by}". Use one of {", ".join(SPLIT_METHODS)}.')
+    splits = table["split"].to_numpy(object, copy=True)
+    if (splits == "").all():
+        return table.assign(split=_divide(table, ["train", "dev", "test"], by, seed))
+    if by != "random":
+        log.warning("The data has its own split, which is kept. Drop that column to split by %s.", by)
+    splits[splits == ""] = "train"
+    train = splits == "train"
+    if not train.any():
+        raise DataError("The data has no train split. Mark some rows as train, or drop the split column.")
+    if "dev" not in splits:
+        splits[train] = _divide(table[train], ["train", "dev"], by, seed)
+    return table.assign(split=splits.astype(str))
+
+
+def _divide(table: pd.DataFrame, names: list[str], by: str, seed: int) -> NDArray[np.str_]:
+    """Line up the groups that must stay whole, and cut the line where the shares of rows fall."""
+    keys = [str(fingerprint) for fingerprint in fingerprints(table).tolist()]
+    if by in ("user", "product"):  # A review without an id is a group of its own.
+        keys = [name or key for name, key in zip(table[by].tolist(), keys, strict=True)]
+    shuffled = _hashes(f"{seed}\0{key}" for key in keys)
+    _, group, sizes = np.unique(shuffled, return_inverse=True, return_counts=True)
+    if len(sizes) < len(names):
+        kind = f"{by}s" if by in ("user", "product") else "reviews"
+        raise DataError(
+            f"Splitting needs at least {len(names)} different {kind}, not {len(sizes)}. Add more."
+        )
+    order = _by_date(table["date"], group) if by == "date" else np.arange(len(sizes))
+    middles = (np.cumsum(sizes[order]) - sizes[order] / 2) / len(table)
+    split_of = np.zeros(len(sizes), int)
+    end = len(sizes)
+    for split in range(len(names) - 1, 0, -1):
+        share = 1 - _HELD_OUT * (len(names) - split)
+        start = int(np.clip(np.searchsorted(middles, share), split, end - 1))  # No split is left empty.
+        split_of[order[start:end]], end = split, start
+    return np.array(names)[split_of[group]]
+
+
+def _by_date(dates: pd.Series, group: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Groups from the earliest on. Those without a date come first, and so are trained on."""
+    if dates.isna().mean() > 0.5 or dates.nunique() < 2:
+        raise DataError(
+            "--split-by date needs varied dates on most reviews. Name their column with --date-col."
+        )
+    earliest = pd.Series(dates.to_numpy()).groupby(group).min().fillna(-np.inf)
+    return np.argsort(earliest.to_numpy(), kind="stable")

@@ -1,0 +1,98 @@
+"""The cache folder, and fetching files into it."""
+
+import hashlib
+import logging
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
+
+from hsent_core.errors import DataError, first_line
+from hsent_core.progress import Progress, silent
+
+MAX_DOWNLOAD_BYTES = 4 * 2**30
+_CHUNK_BYTES = 2**16
+_TIMEOUT_SECONDS = 30
+
+log = logging.getLogger(__name__)
+
+
+def cache_dir(*parts: str) -> Path:
+    """A folder in the cache of both tools, made if need be. `HSENT_HOME` moves the cache."""
+    from platformdirs import user_cache_path
+
+    folder = Path(os.environ.get("HSENT_HOME") or user_cache_path("hetero-sentiment"), *parts).expanduser()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DataError(
+            f"Cannot make the cache folder {folder}: {error.strerror}. Set HSENT_HOME to a writable folder."
+        ) from error
+    return folder
+
+
+def fetch(url: str, *, sha256: str | None = None, progress: Progress = silent) -> Path:
+    """The cached copy of `url`, downloaded on first use, from `HSENT_MIRROR` if that is set.
+
+    The mirror is a base URL or a folder. Only a whole download that matches `sha256` enters the
+    cache. Without a checksum, a caller that finds the contents wrong should delete the file.
+    """
+    import pooch
+    from filelock import FileLock
+
+    name = PurePosixPath(urlsplit(url).path).name
+    folder = cache_dir("downloads", hashlib.sha256(url.encode()).hexdigest()[:12])
+    if mirror := os.environ.get("HSENT_MIRROR"):
+        url = f"{mirror.rstrip('/')}/{name}"
+
+    def download(url: str, partial: str, _: object) -> None:
+        log.info("Downloading %s", url)
+        if "://" not in url:
+            shutil.copyfile(Path(url).expanduser(), partial)
+            return
+        bar = _Bar(url, f"Downloading {name}", progress)
+        pooch.HTTPDownloader(bar, chunk_size=_CHUNK_BYTES, timeout=_TIMEOUT_SECONDS)(url, partial, None)
+
+    pooch.get_logger().setLevel(logging.WARNING)  # It prints to standard error by itself.
+    remedy = f"Try again, or set HSENT_MIRROR to a base URL or a folder that holds {name}."
+    try:
+        with FileLock(folder / "lock"):  # The second of two runs waits, then finds the file.
+            return Path(pooch.retrieve(url, sha256, name, folder, downloader=download))
+    except DataError:
+        raise
+    except OSError as error:  # Which includes every error of `requests`.
+        raise DataError(f"Cannot download {url}: {_cause(error)}. {remedy}") from error
+    except ValueError as error:
+        raise DataError(f"The download of {url} has the wrong checksum. {remedy}") from error
+
+
+@dataclass
+class _Bar:
+    """What pooch takes for a tqdm bar."""
+
+    url: str
+    stage: str
+    progress: Progress
+    total: int = 0
+    done: int = 0
+
+    def update(self, size: int) -> None:
+        self.done += size
+        if max(self.done, self.total) > MAX_DOWNLOAD_BYTES:
+            raise DataError(f"{self.url} is larger than the limit of {MAX_DOWNLOAD_BYTES >> 30} GB.")
+        if self.done < self.total or not self.total:
+            self.progress(self.stage, self.done, self.total or None)
+
+    def reset(self) -> None:
+        self.done = 0
+
+    def close(self) -> None:
+        self.progress(self.stage, self.done, self.done)
+
+
+def _cause(error: BaseException) -> str:
+    """The innermost error, such as "Connection refused", without the layers of `requests` around it."""
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    return getattr(error, "strerror", None) or first_line(error)

@@ -1,0 +1,119 @@
+"""JSON Lines, and a JSON array of objects."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from hsent_core.errors import DataError
+from hsent_core.files import MAX_TEXT_BYTES
+from hsent_core.tables.cells import count_expected
+from hsent_core.tables.grid import frames
+from hsent_core.tables.lines import Lines
+from hsent_core.tables.request import MAX_ROW_CHARS, Request
+
+MAX_DEPTH = 100
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_DECODER = json.JSONDecoder(strict=False)  # A raw tab or line break in a string is still that string.
+
+Records = Iterator[tuple[int, dict[str, Any]]]
+
+
+def json_frames(lines: Lines, request: Request) -> Iterator[pd.DataFrame]:
+    """Every frame has a column for each key in the file, so the file is read twice."""
+    records: Callable[[Request], Records]
+    if re.match(r"\s*(\[|\{\s*[\r\n]|\{\s*\"[^\"]*\"\s*:\s*\[\s*[\r\n]|\{[^\r\n]*\s*\Z)", lines.read(2**20)):
+        values = _whole_document(lines, request)
+        records, unit = lambda request: _array_records(values, request), "record"
+    else:
+        records, unit = lambda request: _line_records(lines, request), "line"
+    names: dict[str, None] = {}
+    for _, record in records(request):
+        names.update(dict.fromkeys(record))
+        request.check_width(len(names))
+    if not names:
+        raise DataError(f"{request.name} is empty. It needs at least one record.")
+    again = records(replace(request, on_bad_row=lambda row: None))  # The first pass has reported them.
+    rows = ((number, [_mended(record.get(name)) for name in names]) for number, record in again)
+    return frames(rows, list(names), request, unit)
+
+
+def _line_records(lines: Lines, request: Request) -> Records:
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            try:
+                value = _DECODER.decode(line)
+            except (ValueError, RecursionError) as error:
+                request.reject(f"line {number}", "not JSON", f"{_fault(error)}. Put one object on each line.")
+                continue
+            if _is_record(value, f"line {number}", request):
+                yield number, value
+
+
+def _whole_document(lines: Lines, request: Request) -> list[Any]:
+    text = lines.read(MAX_TEXT_BYTES + 1)
+    if len(text) > MAX_TEXT_BYTES:
+        raise DataError(
+            f"{request.name} is larger than the limit of {MAX_TEXT_BYTES >> 20} MB for one JSON value. "
+            "Save it as JSON Lines, which has no such limit."
+        )
+    values, position, gap = [], 0, re.compile(r"\s*")
+    try:
+        while (position := gap.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+            value, position = _DECODER.raw_decode(text, position)
+            values += _unwrapped(value, request)
+    except (ValueError, RecursionError) as error:
+        place = f", line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise DataError(f"{request.name}{place}: {_fault(error)}. Fix it, or export it again.") from error
+    return values
+
+
+def _unwrapped(value: Any, request: Request) -> list[Any]:
+    """The records of `[...]`, of an envelope such as `{"reviews": [...]}`, or the one that `value` is."""
+    if isinstance(value, dict):
+        lists = [item for item in value.values() if isinstance(item, list) and item and type(item[0]) is dict]
+        if len(lists) == 1 and count_expected(lists[0][0], request.expect) > count_expected(
+            value, request.expect
+        ):
+            return lists[0]
+    return value if isinstance(value, list) else [value]
+
+
+def _array_records(values: list[Any], request: Request) -> Records:
+    for number, value in enumerate(values, 1):
+        if _is_record(value, f"record {number}", request):
+            yield number, value
+
+
+def _is_record(value: object, place: str, request: Request) -> bool:
+    if not isinstance(value, dict):
+        request.reject(place, "not a JSON object", 'this is not an object. Write it as {"text": "...", ...}.')
+    elif _too_deep(value, MAX_DEPTH):
+        request.reject(place, "nested too deeply", f"{_fault(RecursionError())}. Flatten it.")
+    elif any(isinstance(item, str) and len(item) > MAX_ROW_CHARS for item in value.values()):
+        advice = f"a field is longer than the limit of {MAX_ROW_CHARS:,} characters. Shorten it."
+        request.reject(place, "too long", advice)
+    else:
+        return True
+    return False
+
+
+def _too_deep(value: dict[str, Any] | list[Any], levels: int) -> bool:
+    items = value.values() if isinstance(value, dict) else value
+    return not levels or any(_too_deep(item, levels - 1) for item in items if isinstance(item, dict | list))
+
+
+def _fault(error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return f"the JSON is nested deeper than the limit of {MAX_DEPTH} levels"
+    if isinstance(error, json.JSONDecodeError):
+        return f"this is not valid JSON ({error.msg.removesuffix(' at')} at character {error.colno})"
+    return "a number has too many digits"
+
+
+def _mended(value: Any) -> Any:
+    """An export that cuts a text in the middle of an emoji leaves an escape that nothing can encode."""
+    return _SURROGATE.sub("\ufffd", value) if isinstance(value, str) and not value.isascii() else value
