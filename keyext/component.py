@@ -30,7 +30,9 @@ class KeyphraseComponent:
         ranked = self._extractor.rank_many((doc.text for doc in copies), top=self._top)
         for doc, phrases in zip(docs, ranked, strict=True):
             # Plain values, so that `Doc.to_bytes`, `DocBin` and `n_process` keep working.
-            doc.user_data["keyext"] = [(p.text, p.score, [(s.start, s.end) for s in p.spans]) for p in phrases]
+            doc.user_data["keyext"] = [
+                (p.text, p.score, [(s.start, s.end) for s in p.spans]) for p in phrases
+            ]
             yield doc
 
 

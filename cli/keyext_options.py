@@ -1,0 +1,63 @@
+"""The flags that several `keyext` commands share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from keyext.rankers import RANKERS
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    def decorate(command: Any) -> Any:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+encoding_option = click.option(
+    "--encoding", metavar="NAME", help="The files' encoding, if it is an unusual one."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+model_options = _together(
+    click.option("--ranker", metavar="NAME|FILE", help=f"{', '.join(RANKERS)}, or a file from keyext fit."),
+    click.option(
+        "--lang", default="en", show_default=True, metavar="CODE", help="en, de, es, fr, it, nl or pt."
+    ),
+    click.option("--encoder", metavar="NAME", help="A Hugging Face encoder, by name or folder."),
+    click.option(
+        "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", help="For the encoder."
+    ),
+)
+
+steering_options = _together(
+    click.option(
+        "--candidates",
+        type=click.Choice(["nested", "pattern", "noun-chunks"]),
+        help="What may be a phrase.  [default: nested for fitted, else pattern]",
+    ),
+    click.option("--phrases", metavar="FILE", help="Rank only the phrases in this file, one a line."),
+    click.option("--stop-phrases", metavar="FILE", help="Leave out the phrases in this file, one a line."),
+    click.option("--stop", multiple=True, metavar="PHRASE", help="Leave out this phrase. Repeatable."),
+    click.option(
+        "--seed-term", "seeds", multiple=True, metavar="TERM", help="Favour related phrases. Repeatable."
+    ),
+    click.option("--min-words", type=click.IntRange(1), default=1, metavar="N", help="The shortest phrase."),
+    click.option("--max-words", type=click.IntRange(1), metavar="N", help="The longest phrase."),
+    click.option("--diversity", type=click.FloatRange(0, 1), default=0.0, help="Trade relevance for spread."),
+)
+
+
+def extractor_arguments(flags: dict[str, Any], encoding: str | None) -> dict[str, Any]:
+    """The arguments of `KeyphraseExtractor`, with the lists that the flags name read in."""
+    from hsent_core.files import read_text
+
+    def lines(path: str | None) -> list[str] | None:
+        return None if path is None else read_text(path, encoding=encoding).splitlines()
+
+    stop_phrases = [*flags["stop"], *(lines(flags["stop_phrases"]) or ())]
+    others = {name: value for name, value in flags.items() if name != "stop"}
+    return {**others, "phrases": lines(flags["phrases"]), "stop_phrases": stop_phrases}

@@ -1,0 +1,171 @@
+"""The phrases of a text that could be keyphrases. The letters in patterns are those of `keyext.words`."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from keyext.cleaning import CleanText, clean
+from keyext.documents import DocumentLike, Span, batches
+from keyext.errors import choose
+from keyext.languages import Language, get_language
+from keyext.words import PhraseSet, Range, Tagger, Words
+
+_NESTED = re.compile(
+    r"""(?=.*[NP]) (?:R[JD])? [JNPGD]* [NPG]  # statically indeterminate system, machine learning
+    | [JN]? G  # partial mixing
+    | [JNP]* P C [NP]*  # Apollo 11
+    | [NP]{1,2} S [JN]? N  # Moore's law
+    | J? [NP] O [JNP]? [NP]  # quality of service
+    """,
+    re.VERBOSE,
+)
+_NESTED_ADJECTIVES_LAST = re.compile("J?[NP]+J*(?:O[NP]+J?)?|[NP]*PC")
+_LONGEST_NESTED = 5
+_LONGEST = 8  # A longer run of nouns is a table or a list without commas.
+_ACRONYM = re.compile(r" \(([A-Z][A-Za-z&/-]{0,7}[A-Z])s?\)")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A phrase, with its occurrences in any case and inflection, in order."""
+
+    key: str
+    ranges: list[Range]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A document, ready to be scored."""
+
+    source: CleanText
+    words: Words
+    candidates: list[Candidate]
+    """In order of first occurrence."""
+
+    def spelling(self, candidate: Candidate) -> str:
+        """The commonest spelling; of equals, the first outside the title, whose capitals mean nothing."""
+        title = self.words.highlight if self.source.has_title else 0
+        ranges = [r for r in candidate.ranges if r[0] >= title] or candidate.ranges
+        return Counter(self.words.spelling(*r) for r in ranges).most_common(1)[0][0]
+
+    def spans(self, candidates: list[Candidate]) -> list[tuple[Span, ...]]:
+        """Where each candidate occurs in the document, also inside longer phrases or tagged otherwise."""
+        words = self.words
+        found = {c.key: set(c.ranges) for c in candidates}
+        spellings = {c.key: {words.spelling(*r) for r in c.ranges} for c in candidates}
+        for start, end in words.find(PhraseSet(found)):
+            key = words.key(start, end)
+            # "New" is no occurrence of "news", nor "us" of "US", though their keys are the same.
+            if " " in key or words.kinds[start] in "NP" or words.spelling(start, end) in spellings[key]:
+                found[key].add((start, end))
+        return [
+            tuple(self.source.span(*words.characters(*r)) for r in sorted(found[c.key])) for c in candidates
+        ]
+
+
+def noun_phrases(words: Words, language: Language) -> Iterator[Range]:
+    """The longest runs of `<NN.*|JJ>*<NN.*>`, as in HGUKE, with any adjectives that follow the noun."""
+    for run in re.finditer("[JNP]+", words.kinds):
+        kinds = run[0] if language.adjectives_follow else run[0].rstrip("J")
+        if kinds.strip("J"):
+            yield run.start(), run.start() + len(kinds)
+
+
+def noun_chunks(words: Words, language: Language) -> Iterator[Range]:
+    """spaCy's noun chunks, from after their last determiner, pronoun or punctuation mark."""
+    for start, end in words.chunks:
+        if tail := re.search("[JNPGD][JNPGDCSO&]*$", words.kinds[start:end].rstrip(",./xS")):
+            yield start + tail.start(), start + tail.end()
+
+
+def nested_phrases(words: Words, language: Language) -> Iterator[Range]:
+    """Noun phrases and their parts, with participles, numbers, possessives, links and spelt-out acronyms."""
+    shape = _NESTED_ADJECTIVES_LAST if language.adjectives_follow else _NESTED
+    for first in re.finditer(f"(?=([JNPGDR][JNPGDCSO]{{0,{_LONGEST_NESTED - 1}}}))", words.kinds):
+        for length in range(1, len(first[1]) + 1):
+            if shape.fullmatch(first[1], 0, length):
+                yield first.start(), first.start() + length
+    yield from noun_phrases(words, language)
+    for expansion, acronym in acronyms(words):
+        yield from (expansion, acronym)
+
+
+def acronyms(words: Words) -> Iterator[tuple[Range, Range]]:
+    """Each expansion and acronym in the form "fault detection and isolation (FDI)"."""
+    for match in _ACRONYM.finditer(words.text):
+        end = int(words.offsets[:, 0].searchsorted(match.start()))
+        letters = [letter.lower() for letter in match[1] if letter.isupper()]
+        if end + 1 >= len(words.kinds) or words.kinds[end + 1] not in "NPJ":
+            continue
+        for start in range(end - 1, max(end - _LONGEST, 0) - 1, -1):
+            if words.kinds[start] in ",./":
+                break
+            key = words.key(start, end)
+            initials = iter(part[:1] for part in key.split(" "))
+            spells_it = key[0] == letters[0] and all(letter in initials for letter in letters)
+            if spells_it and words.kinds[start] in "JNPGD":
+                yield (start, end), (end + 1, end + 2)
+                break
+
+
+GRAMMARS: dict[str, Callable[[Words, Language], Iterator[Range]]] = {
+    "pattern": noun_phrases,
+    "nested": nested_phrases,
+    "noun-chunks": noun_chunks,
+}
+
+
+class CandidateFinder:
+    """Tags documents in batches and lists their candidates. It needs no encoder."""
+
+    def __init__(
+        self,
+        lang: str = "en",
+        grammar: str = "pattern",
+        *,
+        phrases: Iterable[str] | None = None,
+        stop_phrases: Iterable[str] = (),
+        min_words: int = 1,
+        max_words: int | None = None,
+    ) -> None:
+        self._grammar = choose("kind of candidates", grammar, GRAMMARS)
+        self.tagger = Tagger(get_language(lang), parse=grammar == "noun-chunks")
+        self._phrases = None if phrases is None else self._phrase_set(phrases)
+        self._stop_phrases = self._phrase_set(stop_phrases)
+        self._lengths = range(min_words, (max_words or (_LONGEST if phrases is None else 100)) + 1)
+
+    def analyse(self, documents: Iterable[DocumentLike]) -> Iterator[Analysis]:
+        for batch in batches(documents):
+            yield from self.analyse_clean([clean(document) for document in batch])
+
+    def analyse_clean(self, texts: list[CleanText]) -> Iterator[Analysis]:
+        return map(self._analysis, texts, self.tagger.tag(texts))
+
+    def _phrase_set(self, phrases: Iterable[str]) -> PhraseSet:
+        return PhraseSet([self.tagger.key(p) for p in ([phrases] if isinstance(phrases, str) else phrases)])
+
+    def _analysis(self, text: CleanText, words: Words) -> Analysis:
+        stopped = {index for found in words.find(self._stop_phrases) for index in range(*found)}
+        if stopped:
+            kinds = ("x" if index in stopped else kind for index, kind in enumerate(words.kinds))
+            words = replace(words, kinds="".join(kinds))
+        ranges: Iterator[Range]
+        if self._phrases is None:
+            ranges = (r for r in self._grammar(words, self.tagger.language) if _has_substance(words, *r))
+        else:
+            ranges = words.find(self._phrases)
+        grouped: dict[str, list[Range]] = {}
+        for start, end in sorted(set(ranges)):
+            length = end - start if end - start == 1 else words.spelling(start, end).count(" ") + 1
+            if length in self._lengths and stopped.isdisjoint(range(start, end)):
+                grouped.setdefault(words.key(start, end), []).append((start, end))
+        return Analysis(text, words, [Candidate(key, ranges) for key, ranges in grouped.items()])
+
+
+def _has_substance(words: Words, start: int, end: int) -> bool:
+    """False for stray letters, initials and symbols of formulas; true for "AI" and "C#"."""
+    if any(len(key) > 2 for key in words.keys[start:end]):
+        return True
+    spelling = words.spelling(start, end)
+    return end - start == 1 and "." not in spelling and len(spelling) > (1 if spelling.isupper() else 2)

@@ -1,0 +1,123 @@
+"""A document as the tagger and the encoder should see it, and the way back to its own offsets.
+
+In clean text, one space joins words that a phrase may span, even across a wrapped line. Two spaces
+stand where debris was removed and a line feed ends a heading or paragraph; no phrase spans those.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from keyext.documents import Document, Span
+
+PIECE = 10_000  # Characters handled at once: the memory of spaCy and of tokenizers grows with the text.
+
+_AUTHOR = r"[A-Z][\w'’-]{1,30}"
+_YEAR = r"(?:19|20)\d\d[a-z]?"
+_DEBRIS = re.compile(
+    "|".join(
+        [
+            r"\A---\r?\n(?s:\w{1,40}:.{0,5000}?)\n---",  # Markdown's front matter
+            r"```(?s:[^`]{0,20000})```",
+            r"\]\([^\s()]{0,2000}(?: \"[^\"\n]{0,200}\")?\)",  # The target of a Markdown link
+            r"</?[a-zA-Z][a-z0-9]{0,15}(?:\s[\w-]{1,40}=[^<>]{0,2000})?\s?/?>|&#?\w{2,8};",
+            r"\b(?:https?://|ftp://|www\.|doi:|arXiv:)[^\s<>\"]*",
+            r"(?<!\S)\S{80,}",  # No word is this long, and spaCy's tokenizer is quadratic in them.
+            r"\[\^?\d[\d,;\s–-]{0,60}\]",
+            rf"\((?:e\.g\.,? |see |cf\. )?{_AUTHOR}[^()]{{0,200}}?[,.] {_YEAR}(?:, pp?\. [\d–-]+)?\)",
+            rf"\b{_AUTHOR}\set\.?\sal\b\.?(?:,?\s\(?{_YEAR}\)?)?",
+            r"\b(?:Fig(?:ure|s?\.)|Table|Section|Eq(?:uation|\.)|Chapter|[Vv]ol\.|pp?\.)\s?\d[\d.]{0,8}(?<=\d)",
+            r"[*`|]+|(?<!\w)[_#]+|_+(?!\w)|[=~-]{3,}",
+            r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u200b\u200e\u200f\u202a-\u202e\ud800-\udfff\ufeff\ufffd]",
+        ]
+    )
+)
+_GAP = re.compile(r"[\s\0]{2,}|[^\S ]|\0")
+_LINE_END = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
+_FIRST_LINES = re.compile(r"[\s\0]*([^\r\n]{1,200})(?:\r\n|\n|\r)(?=[\s\0]*[^\s\0])([^\r\n]*)")
+
+
+@dataclass(frozen=True)
+class CleanText:
+    text: str
+    has_title: bool
+    """Whether the first line is a title, given or found."""
+    _title_length: int
+    _starts: list[int]
+    _shifts: list[int]
+
+    def span(self, start: int, end: int) -> Span:
+        """Where `text[start:end]` stands in the document."""
+        start += self._shifts[bisect_right(self._starts, start) - 1]
+        end += self._shifts[bisect_right(self._starts, end - 1) - 1]
+        if start < self._title_length:
+            return Span("title", start, end)
+        return Span("text", start - self._title_length, end - self._title_length)
+
+
+def clean(document: Document) -> CleanText:
+    """Join title and text, blank out URLs, citations and markup, and even out the white space."""
+    title, body = _blank_debris(document.title or ""), _blank_debris(document.text)
+    has_title = any(map(str.isalnum, title))
+    title = re.sub(r"\s", " ", title) + "\n\n"
+    source = title + body
+    title_line_end = None if has_title else _title_line_end(body)
+    forced = -1 if title_line_end is None else len(title) + title_line_end
+
+    parts, starts, shifts, done, length = [], [0], [0], 0, 0
+    for gap in _GAP.finditer(source):
+        start, end = gap.span()
+        if start == 0 or end == len(source):
+            filler = ""
+        else:
+            filler = "\n" if start <= forced < end else _filler(source, start, end)
+        parts += [source[done:start], filler]
+        length += start - done + len(filler)
+        done = end
+        starts.append(length)
+        shifts.append(end - length)
+    text = "".join(parts) + source[done:]
+    return CleanText(text.rstrip(), has_title or forced >= 0, len(title), starts, shifts)
+
+
+def pieces(text: str) -> Iterator[tuple[int, str]]:
+    """Cut a text after paragraphs if possible, else after sentences or words."""
+    start = 0
+    while len(text) - start > PIECE:
+        low, high = start + PIECE // 2, start + PIECE
+        ends = (text.rfind(mark, low, high) + len(mark) for mark in ("\n", ". ", "  ", " "))
+        end = next((end for end in ends if end > low), high)
+        yield start, text[start:end]
+        start = end
+    yield start, text[start:]
+
+
+def _blank_debris(text: str) -> str:
+    return _DEBRIS.sub(lambda match: "\0" * len(match[0]), text)
+
+
+def _title_line_end(text: str) -> int | None:
+    """Where the first line ends, if it looks like a title and not like the start of a wrapped sentence."""
+    if not (match := _FIRST_LINES.match(text)):
+        return None
+    first, second = match[1].strip(" \t\0"), match[2].strip(" \t\0")
+    if first.endswith((".", ",", ";")):
+        return None
+    capitalised = all(not word.islower() for word in first.split() if len(word) > 4)
+    stands_apart = not second[:1].islower() and (capitalised or len(first) < 0.8 * len(second))
+    return match.end(1) if not second or stands_apart else None
+
+
+def _filler(source: str, start: int, end: int) -> str:
+    gap = source[start:end]
+    line_ends = len(_LINE_END.findall(gap))
+    if line_ends > 1 or (line_ends and not _is_wrapped(source, start, end)):
+        return "\n"
+    return "  " if "\0" in gap or ("\t" in gap and not line_ends) else " "
+
+
+def _is_wrapped(source: str, start: int, end: int) -> bool:
+    """Whether a line ended because it was full, unlike a heading or an item of a list."""
+    width = len(_LINE_END.split(source[max(0, start - 140) : start])[-1])
+    return width >= 25 if source[end].islower() else 45 <= width < 140

@@ -1,0 +1,1 @@
+"""Labelled documents, and scoring methods against them."""

@@ -1,0 +1,192 @@
+"""Documents in, keyphrases out: candidates, then scores, then selection."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from hsent_core.encoder import DEFAULT_ENCODER, Encoder, Vectors
+from hsent_core.errors import UsageError
+from hsent_core.progress import Progress, silent
+from keyext.candidates import Analysis, CandidateFinder
+from keyext.cleaning import clean
+from keyext.documents import Document, DocumentLike, Keyphrase, batches
+from keyext.encoding import encode, unit
+from keyext.errors import choose
+from keyext.languages import MULTILINGUAL_ENCODER, get_language
+from keyext.rankers import METHODS, WITH_ENCODER, unsupervised
+from keyext.rankers.fitted import Ranker
+from keyext.rankers.method import Scores, Windows
+from keyext.selection import Selector
+
+_LONGEST_ENCODED_AHEAD = 200_000  # Characters. The vectors of a longer text are pooled as they come.
+
+
+class KeyphraseExtractor:
+    """Ranks the phrases of documents. Loading takes a second or two, so make one and keep it.
+
+    Args:
+        method: `fitted`, or one that uses no labels, such as `hguke` or `tfidf`.
+        ranker: For `fitted`: `general`, `science`, `news`, `light`, `multilingual`, or a file from `fit`.
+        lang: The documents' language. It picks the spaCy pipeline, and the default ranker and encoder.
+        encoder: A Hugging Face name or folder.
+        device: Where the encoder runs: `auto`, `cpu` or `cuda`.
+        candidates: `nested` (the default of `fitted`), `pattern` (of the others) or `noun-chunks`.
+        phrases: Your own candidates. Only these are ranked, where they occur.
+        stop_phrases: Words or phrases that no keyphrase may overlap, in any case or inflection.
+        seeds: Terms to steer the ranking toward.
+        min_words, max_words: Limits on a phrase's length. A hyphenated word is one word.
+        diversity: From 0, for relevance alone, to 1, for phrases unlike each other.
+    """
+
+    def __init__(
+        self,
+        method: str = "fitted",
+        *,
+        ranker: str | Path | Ranker | None = None,
+        lang: str = "en",
+        encoder: str | Path | None = None,
+        device: str = "auto",
+        candidates: str | None = None,
+        phrases: Iterable[str] | None = None,
+        stop_phrases: Iterable[str] = (),
+        seeds: Iterable[str] = (),
+        min_words: int = 1,
+        max_words: int | None = None,
+        diversity: float = 0.0,
+    ) -> None:
+        if not 0 <= diversity <= 1:
+            raise UsageError(f"The diversity is {diversity}, but it must be from 0 to 1.")
+        if not 1 <= min_words <= (min_words if max_words is None else max_words):
+            raise UsageError(f"No phrase has from {min_words} to {max_words} words. Widen the limits.")
+        lang = get_language(lang).code
+        self._ranker, encoder = _choose_models(
+            method, ranker, lang, None if encoder is None else str(encoder)
+        )
+        self._encoder = Encoder(encoder, device=device) if encoder else None
+        if self._ranker:
+            self._method = self._ranker.method(self._encoder and self._encoder.tokenizer)
+        else:
+            self._method = unsupervised(method, self._encoder)
+        limits: dict[str, Any] = {
+            "phrases": None if phrases is None else _listed(phrases),
+            "stop_phrases": _listed(stop_phrases),
+            "min_words": min_words,
+            "max_words": max_words,
+        }
+        self._finder = CandidateFinder(lang, candidates or self._method.grammar, **limits)
+        self._selector = Selector(lang, overlap_penalty=self._method.overlap_penalty, diversity=diversity)
+        seeds = _listed(seeds)
+        self._seed_keys = [self._finder.tagger.key(seed) for seed in seeds]
+        self._seed_vectors = unit(self._encoder.embed(seeds)) if self._encoder and seeds else None
+        options = {"ranker": self._ranker, "lang": lang, "encoder": encoder, "device": device, **limits}
+        self._remake = partial(
+            KeyphraseExtractor, method, **options, candidates=candidates, seeds=seeds, diversity=diversity
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Only the options travel to another process, which loads the models itself."""
+        return self._remake, ()
+
+    def rank(self, text: str, title: str | None = None, top: int = 15) -> list[Keyphrase]:
+        """The best `top` phrases of one document, best first, or as many as it has."""
+        return next(self.rank_many([Document(text, title)], top))
+
+    def rank_many(
+        self,
+        documents: Iterable[DocumentLike],
+        top: int = 15,
+        *,
+        ray: bool | str = False,
+        progress: Progress = silent,
+    ) -> Iterator[list[Keyphrase]]:
+        """What `rank` gives for each document, lazily and in order, but faster.
+
+        A document is a string, a `Document`, or a record with `text` and optionally `title`.
+        With `ray`, the work is spread over a local Ray cluster, or over the one at that address.
+        """
+        if top < 1:
+            raise UsageError(f"The number of phrases to give is {top}, but it must be at least 1.")
+        if isinstance(documents, str):
+            raise UsageError("rank_many takes several documents, but got one string. Call rank for that.")
+        if ray:
+            from hsent_core.cluster import map_on_ray
+
+            make_worker = partial(_make_worker, self._remake, top)
+            ranked = map_on_ray(make_worker, batches(documents), address=None if ray is True else ray)
+        else:
+            ranked = (self._rank_batch(batch, top) for batch in batches(documents))
+        return _flattened(ranked, len(documents) if isinstance(documents, Sequence) else None, progress)
+
+    def _rank_batch(self, documents: list[Document], top: int) -> list[list[Keyphrase]]:
+        return [
+            self._select(analysis, self._method.score(analysis, windows), top) if analysis.candidates else []
+            for analysis, windows in self._analyse(documents)
+        ]
+
+    def _analyse(self, documents: list[Document]) -> Iterator[tuple[Analysis, Windows]]:
+        texts = [clean(document) for document in documents]
+        analyses = self._finder.analyse_clean(texts)
+        if self._encoder is None:
+            return ((analysis, ()) for analysis in analyses)
+        encoded = encode(self._encoder, [text.text for text in texts], self._method.window)
+        if any(len(text.text) > _LONGEST_ENCODED_AHEAD for text in texts):
+            return zip(analyses, encoded, strict=True)
+        with ThreadPoolExecutor(1) as background:  # The encoder frees the GIL, so tagging goes on meanwhile.
+            windows = background.submit(lambda: list(map(list, encoded)))
+            return zip(list(analyses), windows.result(), strict=True)
+
+    def _select(self, analysis: Analysis, scores: Scores, top: int) -> list[Keyphrase]:
+        def embed(indices: Sequence[int]) -> Vectors | None:
+            phrases = [analysis.spelling(analysis.candidates[index]) for index in indices]
+            return unit(self._encoder.embed(phrases)) if self._encoder else None
+
+        keys = [candidate.key for candidate in analysis.candidates]
+        if self._seed_keys:
+            scores = self._selector.toward_seeds(keys, scores, self._seed_keys, self._seed_vectors, embed)
+        chosen = self._selector.select(keys, scores, top, embed)
+        candidates = [analysis.candidates[index] for index, _ in chosen]
+        return [
+            Keyphrase(analysis.spelling(candidate), round(score, 6), spans)
+            for candidate, (_, score), spans in zip(
+                candidates, chosen, analysis.spans(candidates), strict=True
+            )
+        ]
+
+
+def _choose_models(
+    method: str, ranker: str | Path | Ranker | None, lang: str, encoder: str | None
+) -> tuple[Ranker | None, str | None]:
+    """The ranker and the name of the encoder that a method needs, if it does."""
+    choose("method", method, dict.fromkeys(METHODS))
+    if method == "fitted":
+        if not isinstance(ranker, Ranker):
+            ranker = Ranker.load(ranker or ("general" if lang == "en" else "multilingual"))
+        ranker.check(lang, encoder)
+        return ranker, encoder or ranker.encoder
+    if ranker is not None:
+        raise UsageError(f"The method {method} takes no ranker. Leave out --ranker, or --method.")
+    if method == "tfidf" and lang != "en":
+        raise UsageError("tfidf knows the frequencies of English words only. Try --method multipartiterank.")
+    default = DEFAULT_ENCODER if lang == "en" else MULTILINGUAL_ENCODER
+    return None, (encoder or default) if method in WITH_ENCODER else None
+
+
+def _listed(terms: Iterable[str]) -> list[str]:
+    return [term for term in ([terms] if isinstance(terms, str) else terms) if term.strip()]
+
+
+def _make_worker(make_extractor: "partial[KeyphraseExtractor]", top: int) -> Any:
+    return partial(make_extractor()._rank_batch, top=top)
+
+
+def _flattened(
+    ranked: Iterable[list[list[Keyphrase]]], total: int | None, progress: Progress
+) -> Iterator[list[Keyphrase]]:
+    done = 0
+    for batch in ranked:
+        yield from batch
+        progress("Ranking", done := done + len(batch), total)
+    if total is None:
+        progress("Ranking", done, done)

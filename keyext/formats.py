@@ -1,0 +1,79 @@
+"""The text of one file: plain, Markdown, HTML or PDF."""
+
+import io
+import re
+from importlib import import_module
+from typing import IO, Any
+
+from hsent_core.archives import decompressed
+from hsent_core.errors import DataError, first_line
+from hsent_core.files import MAX_TEXT_BYTES, decode
+from keyext.documents import MAX_CHARACTERS, Document
+
+MAX_HTML_BYTES = 20 * 2**20
+_HTML_NAME = re.compile(r"\.x?html?(\.\w{2,3})?$", re.I)
+_HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", re.I)
+_CHARSET = re.compile(rb"<meta[^<>]{0,200}charset=[\"']?(?!utf|iso-8859-1\b)([\w-]+)", re.I)
+
+
+def read_file(stream: IO[bytes], name: str, encoding: str | None, *, id: str) -> Document:
+    """Plain text and Markdown are kept as they are, so that offsets point into the file."""
+    with decompressed(io.BytesIO(_within_limit(stream, name)), name) as unpacked:
+        data = _within_limit(unpacked, name)
+    if data.startswith(b"%PDF-") or name.lower().endswith(".pdf"):
+        return Document(_pdf_text(data, name), id=id)
+    if _HTML_NAME.search(name) or _HTML_START.match(data):
+        return Document(*_html_text_and_title(data, name, encoding), id=id)
+    text = (
+        "\0" if data.startswith((b"PK\x03\x04", b"\xd0\xcf")) else decode(data, name=name, encoding=encoding)
+    )
+    if "\0" in text[:4096].rstrip("\0") or text == "\0":
+        raise DataError(f"{name} is not text, Markdown, HTML or PDF. Save it as one of those.")
+    return Document(text, id=id)
+
+
+def _within_limit(stream: IO[bytes], name: str) -> bytes:
+    if len(data := stream.read(MAX_TEXT_BYTES + 1)) > MAX_TEXT_BYTES:
+        raise DataError(f"{name} is larger than the limit of {MAX_TEXT_BYTES >> 20} MB. Split it.")
+    return data
+
+
+def _html_text_and_title(data: bytes, name: str, encoding: str | None) -> tuple[str, str | None]:
+    """The page's article, without menus, footers and comments."""
+    trafilatura = _extra("trafilatura", name)
+    if len(data) > MAX_HTML_BYTES:
+        raise DataError(f"{name} is larger than the limit of {MAX_HTML_BYTES >> 20} MB for HTML. Split it.")
+    declared = _CHARSET.search(data[:4096])
+    page = decode(data, name=name, encoding=encoding or (declared[1].decode() if declared else None))
+    if not re.search("<html", page, re.I):
+        page = f"<html><body>{page}</body></html>"  # trafilatura rejects a fragment.
+    text = trafilatura.extract(page, include_comments=False) or trafilatura.html2txt(page)
+    title = trafilatura.extract_metadata(page).title or None
+    return text.removeprefix(f"{title}\n").replace("\n", "\n\n"), title
+
+
+def _pdf_text(data: bytes, name: str) -> str:
+    pdfium = _extra("pypdfium2", name)
+    pages, size = [], 0
+    try:
+        with pdfium.PdfDocument(data) as pdf:
+            for page in pdf:
+                pages.append(page.get_textpage().get_text_range())
+                page.close()
+                if (size := size + len(pages[-1])) > MAX_CHARACTERS:
+                    break  # `Document` refuses it.
+    except pdfium.PdfiumError as error:
+        raise DataError(f"Cannot read {name}: {first_line(error)}. Export the PDF again.") from error
+    if not any(page.strip() for page in pages):
+        raise DataError(f"{name} has no text, so it may be a scan. Run OCR on it first.")
+    # PDFium marks with U+FFFE the hyphen that broke a word at a line's end.
+    return "\n\n".join(pages).replace("\r\n", "\n").replace("\ufffe", "")
+
+
+def _extra(module: str, name: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise DataError(
+            f"Reading {name} needs {module}: pip install 'hetero-sentiment[documents]'"
+        ) from error

@@ -1,0 +1,83 @@
+"""Writing ranked documents as JSON Lines, as a table for spreadsheets, or as a page."""
+
+import gzip
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from pathlib import Path
+
+from hsent_core.files import atomic
+from keyext.documents import Document, Keyphrase
+
+Results = Iterable[tuple[Document, list[Keyphrase]]]
+
+_TYPES = {"id": "string", "rank": "Int64", "keyphrase": "string", "score": "Float64", "occurrences": "Int64"}
+
+
+def write_jsonl(results: Results, path: str | None) -> None:
+    records = (
+        {
+            "id": document.id,
+            "keyphrases": [{**vars(p), "spans": [vars(span) for span in p.spans]} for p in phrases],
+        }
+        for document, phrases in results
+    )
+    # On a terminal, escapes keep an id from carrying control characters.
+    escape = path is None and sys.stdout.isatty()
+    write_text((json.dumps(record, ensure_ascii=escape) + "\n" for record in records), path)
+
+
+def write_rows(results: Results, path: str | None, *, verbatim: bool = False) -> None:
+    """A row for each phrase. A document without any still gets a row, so that none vanishes."""
+    import pandas as pd
+
+    from hsent_core.tables import table_writer
+
+    with table_writer(path, verbatim=verbatim) as write:
+        rows: list[tuple[object, ...]] = []
+        for document, phrases in results:
+            ranked = [(document.id, n, p.text, p.score, len(p.spans)) for n, p in enumerate(phrases, 1)]
+            rows += ranked or [(document.id, None, None, None, None)]
+            if len(rows) >= 2000:
+                write(pd.DataFrame(rows, columns=list(_TYPES)).astype(_TYPES))
+                rows = []
+        write(pd.DataFrame(rows, columns=list(_TYPES)).astype(_TYPES))
+
+
+def write_page(results: Results, path: str | None, *, lang: str = "en") -> None:
+    """One HTML file that needs no other, with each document's phrases marked in its text."""
+    from jinja2 import Environment, PackageLoader
+
+    templates = Environment(loader=PackageLoader("keyext", "."), autoescape=True, trim_blocks=True)
+    write_text(templates.get_template("page.html").generate(results=results, marked=marked, lang=lang), path)
+
+
+def marked(document: Document, field: str, phrases: list[Keyphrase]) -> Iterator[tuple[str, list[int]]]:
+    """The field's text in runs, each with the ranks of the phrases that cover it, best first."""
+    text = getattr(document, field)
+    opening: dict[int, list[tuple[int, int]]] = {0: [], len(text): []}
+    for rank, phrase in enumerate(phrases, 1):
+        for span in (span for span in phrase.spans if span.field == field):
+            opening.setdefault(span.start, []).append((rank, span.end))
+            opening.setdefault(span.end, [])
+    covering: list[tuple[int, int]] = []
+    for start, end in pairwise(sorted(opening)):
+        covering = [(rank, until) for rank, until in covering if until > start] + opening[start]
+        yield text[start:end], sorted({rank for rank, _ in covering})
+
+
+def write_text(parts: Iterable[str], path: str | None) -> None:
+    """UTF-8 to standard output as it comes, or to a file that appears whole or not at all."""
+    encoded = (part.encode(errors="replace") for part in parts)
+    if path is None:
+        for data in encoded:
+            sys.stdout.buffer.write(data)
+            if data.endswith(b"\n"):
+                sys.stdout.buffer.flush()
+        return
+    with (
+        atomic(path) as partial,
+        gzip.open(partial, "wb") if Path(path).suffix == ".gz" else partial.open("wb") as file,
+    ):
+        file.writelines(encoded)

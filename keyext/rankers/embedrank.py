@@ -1,0 +1,14 @@
+"""Bennani-Smires et al. (2018), EmbedRank: the cosine of a phrase, encoded alone, to its document."""
+
+import numpy as np
+
+from hsent_core.encoder import Encoder
+from keyext.candidates import Analysis
+from keyext.encoding import unit
+from keyext.rankers.method import Scores, Windows, relative
+
+
+def score(analysis: Analysis, windows: Windows, encoder: Encoder) -> Scores:
+    document = unit(np.sum([window.vectors.sum(0) for window in windows], axis=0))
+    phrases = unit(encoder.embed([analysis.spelling(c) for c in analysis.candidates]))
+    return relative(phrases @ document)

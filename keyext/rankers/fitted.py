@@ -1,0 +1,178 @@
+"""A ranker fitted to labelled documents: a small network over `features`, stored as JSON."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from hsent_core.encoder import Vectors
+from hsent_core.errors import DataError, UsageError, first_line
+from hsent_core.files import atomic
+from keyext.candidates import Analysis
+from keyext.documents import Document
+from keyext.rankers import RANKERS
+from keyext.rankers.features import Features, describe
+from keyext.rankers.method import Method, Scores, Windows
+
+FORMAT = 1
+MAX_FILE_BYTES = 32 * 2**20
+SHIPPED = Path(__file__).with_name("shipped")
+WINDOW = 256
+OVERLAP_PENALTY = 0.3
+
+
+@dataclass(frozen=True)
+class Network:
+    """sigmoid(relu([(x − mean) / scale ; v · projection] · hidden + hidden_bias) · output + output_bias)
+
+    x holds a phrase's f features, and v is its vector of d numbers.
+    """
+
+    mean: Vectors  # (f,)
+    scale: Vectors  # (f,)
+    projection: Vectors  # (d, k)
+    hidden: Vectors  # (f + k, h)
+    hidden_bias: Vectors  # (h,)
+    output: Vectors  # (h,)
+    output_bias: Vectors  # ()
+
+    def standardise(self, features: Vectors) -> Vectors:
+        # The bound keeps a text unlike any seen in fitting from driving the network to extremes.
+        return np.clip((features - self.mean) / self.scale, -6, 6)
+
+    def __call__(self, features: Vectors, vectors: Vectors) -> Scores:
+        inputs = np.hstack([self.standardise(features), vectors @ self.projection], dtype=np.float64)
+        logits = np.maximum(inputs @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias
+        return np.exp(-np.logaddexp(0, -logits))
+
+
+@dataclass(frozen=True)
+class Ranker:
+    name: str
+    language: str | None
+    """None if it suits any language."""
+    encoder: str | None
+    fitted_on: list[str]
+    features: list[str]
+    network: Network
+    fingerprints: frozenset[str]
+    """Of the documents it was fitted on."""
+
+    def method(self, tokenizer: Tokenizer | None) -> Method:
+        def score(analysis: Analysis, windows: Windows) -> Scores:
+            described = describe(analysis, windows, tokenizer, english=self.language == "en")
+            return self.score(described, len(analysis.candidates))
+
+        return Method(score, WINDOW if self.encoder else None, "nested", OVERLAP_PENALTY)
+
+    def score(self, described: Features, candidates: int) -> Scores:
+        """A score for each candidate: zero for those that are not on the shortlist."""
+        unknown = set(self.features) - set(described.columns)
+        if unknown or described.vectors.shape[1] != len(self.network.projection):
+            raise _damaged(
+                self.name, f"no feature is called {min(unknown)}" if unknown else "wrong vector size"
+            )
+        scores = np.zeros(candidates)
+        scores[described.shortlist] = self.network(described.matrix(self.features), described.vectors)
+        return scores
+
+    def check(self, lang: str, encoder: str | None) -> None:
+        """Refuse a language or an encoder that the weights were not fitted for."""
+        if self.language not in (None, lang):
+            raise UsageError(
+                f'The ranker {self.name} is for the language "{self.language}", not "{lang}". '
+                f"Pass --lang {self.language}, or --ranker multilingual."
+            )
+        # The last part of the name is compared, so that a copy in a folder of the same name passes.
+        if encoder is not None and Path(encoder).name != Path(self.encoder or "").name:
+            raise UsageError(
+                f"The ranker {self.name} was fitted with {self.encoder or 'no encoder'}, not {encoder}. "
+                "Leave out --encoder, pass --method hguke, or fit a ranker for it with keyext fit."
+            )
+
+    def save(self, path: str | Path) -> None:
+        stored = {
+            "format": FORMAT,
+            "language": self.language,
+            "encoder": self.encoder,
+            "fitted_on": self.fitted_on,
+            "features": self.features,
+            **{name: np.round(array.astype(float), 4).tolist() for name, array in vars(self.network).items()},
+            "fingerprints": " ".join(sorted(self.fingerprints)),
+        }
+        lines = (
+            f"{json.dumps(key)}:{json.dumps(value, separators=(',', ':'))}" for key, value in stored.items()
+        )
+        with atomic(path) as partial:
+            partial.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+    @classmethod
+    def load(cls, name: str | Path) -> "Ranker":
+        """A shipped ranker by name, or a file."""
+        stored = _read(name)
+        try:
+            if stored["format"] != FORMAT:
+                raise DataError(
+                    f"The ranker {name} has format {int(stored['format'])}, and this version reads format "
+                    f"{FORMAT}. Upgrade hetero-sentiment."
+                )
+            texts = [
+                stored["language"] or "",
+                stored["encoder"] or "",
+                *stored["fitted_on"],
+                *stored["features"],
+            ]
+            if not stored["features"] or not all(isinstance(text, str) for text in texts):
+                raise ValueError("a name is not text")
+            described = (stored[key] for key in ("language", "encoder", "fitted_on", "features"))
+            return cls(str(name), *described, _network(stored), frozenset(stored["fingerprints"].split()))
+        except DataError:
+            raise
+        except KeyError as error:
+            raise _damaged(name, f"it lacks {error}") from error
+        except (TypeError, ValueError, AttributeError, OverflowError) as error:
+            raise _damaged(name, first_line(error)) from error
+
+
+def fingerprint(document: Document) -> str:
+    """The same for a document in any layout, with its title apart or not. It reveals none of the text."""
+    letters = re.sub(r"\W+", "", f"{document.title or ''}{document.text[:2000]}".lower())[:400]
+    return hashlib.sha256(letters.encode(errors="replace")).hexdigest()[:8]
+
+
+def _read(name: str | Path) -> Any:
+    path = SHIPPED / f"{name}.json" if name in RANKERS else Path(name)
+    if not path.is_file():
+        raise UsageError(f'The ranker "{name}" is no file, nor one of {", ".join(RANKERS)}.')
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise _damaged(name, f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+    try:
+        return json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise _damaged(name, "it is not complete JSON") from error
+
+
+def _network(stored: dict[str, Any]) -> Network:
+    with np.errstate(over="ignore"):
+        arrays = {field.name: np.array(stored[field.name], dtype=np.float32) for field in fields(Network)}
+    if not arrays["projection"].size:
+        arrays["projection"] = arrays["projection"].reshape(0, 0)
+    f, h, (d, k) = len(stored["features"]), len(arrays["output"]), arrays["projection"].shape
+    shapes = [(f,), (f,), (d, k), (f + k, h), (h,), (h,), ()]
+    for (name, array), shape in zip(arrays.items(), shapes, strict=True):
+        if (
+            array.shape != shape
+            or not (np.abs(array) < 1e6).all()
+            or (name == "scale" and array.min() < 1e-6)
+        ):
+            raise ValueError(f"{name} has the wrong size or values")
+    return Network(**arrays)
+
+
+def _damaged(name: str | Path, cause: str) -> DataError:
+    return DataError(f"{name} is damaged, or is no ranker ({cause}). Copy it again, or rerun keyext fit.")

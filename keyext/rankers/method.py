@@ -1,0 +1,30 @@
+"""What every ranking method looks like to the extractor."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hsent_core.encoder import Window
+from keyext.candidates import Analysis
+
+Scores = NDArray[np.float64]
+Windows = Iterable[Window]
+
+
+@dataclass(frozen=True)
+class Method:
+    score: Callable[[Analysis, Windows], Scores]
+    """A score from 0 to 1 for each candidate, of which there is at least one."""
+    window: int | None = None
+    """The tokens it has the encoder read at once, or None if it needs no encoder."""
+    grammar: str = "pattern"
+    overlap_penalty: float = 0.0
+    """How far a phrase sinks for repeating the words of a better one."""
+
+
+def relative(scores: NDArray[np.floating]) -> Scores:
+    """Scores as shares of the best one, in the same order. Negative ones are first lifted to zero."""
+    lifted = scores.astype(np.float64) - min(scores.min(), 0)
+    return lifted / lifted.max() if lifted.max() > 0 else np.ones_like(lifted)

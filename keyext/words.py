@@ -1,0 +1,189 @@
+"""Tagged words. Each has a one-letter kind, so that a grammar is a regular expression.
+
+N noun        J adjective    G gerund         O link ("of")   T determiner   V verb     & conjunction
+P proper      C number       D participle     S possessive    I preposition  R adverb   x anything else
+. end of a sentence          , other punctuation, or removed debris          / end of a paragraph
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
+
+import numpy as np
+import Stemmer
+from numpy.typing import NDArray
+
+from keyext.cleaning import PIECE, CleanText, pieces
+from keyext.languages import Language, load_pipeline
+
+Range = tuple[int, int]
+"""The index of a first word, and of the word after the last."""
+
+_LONGEST_HIGHLIGHT = 100
+_TAGS = {
+    "N": "NN NNS NOUN",
+    "P": "NNP NNPS PROPN",
+    "J": "JJ JJR JJS AFX ADJ",
+    "C": "CD NUM",
+    "G": "VBG",
+    "D": "VBN",
+    "S": "POS",
+    "T": "DT PDT PRP$ DET",
+    "I": "IN TO ADP",
+    "V": "VB VBD VBP VBZ MD VERB AUX",
+    "R": "RB RBR RBS ADV",
+    "&": "CC CCONJ",
+}
+_KIND_OF_TAG = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
+# spaCy lists these as stop words, but "call center", "side effect" and "third party" need them.
+_CONTENT_WORDS = {"back", "bottom", "call", "empty", "front", "full", "name", "part", "side", "third", "top"}
+_ABBREVIATIONS = {"al", "al.", "cf.", "e.g", "e.g.", "et", "etc", "etc.", "i.e", "i.e.", "ibid", "vs", "vs."}
+_ABBREVIATIONS |= {"mr", "mr.", "mrs", "mrs.", "ms.", "dr.", "m.", "mme"}
+_WORD = re.compile(r"[^\W_](?:[\w'’&+#./\u00ad\u2010\u2011-]*[\w+#.])?")
+_ADDRESS = re.compile(r"\.(?:com|org|net|edu|gov|io|html?|php|pdf|co\.\w\w)\b|\.\w+/")
+_PARTS = re.compile(r"[-\u2010\u2011\s]+")
+_PLURAL = re.compile(r"(?<=[a-z]{2}[^sui])s$")
+_SOFT_ENDING = re.compile(r"(?:(?<=[sxzo])|(?<=[cs]h))e$|(?<=[a-z]{3}s)is$")
+_IRREGULAR = {
+    **{"children": "child", "feet": "foot", "geese": "goose", "men": "man", "mice": "mouse"},
+    **{"teeth": "tooth", "women": "woman", "criteria": "criterion", "phenomena": "phenomenon"},
+    **{"indices": "index", "matrices": "matrix", "vertices": "vertex", "corpora": "corpus"},
+    **{"leaves": "leaf", "wolves": "wolf", "knives": "knife", "wives": "wife", "shelves": "shelf"},
+}
+
+
+@dataclass(frozen=True)
+class Words:
+    """The words of a clean text, as parallel sequences."""
+
+    text: str
+    offsets: NDArray[np.int64]
+    """Each word's start and end in `text`: (n, 2)."""
+    kinds: str
+    keys: list[str]
+    """Each word without its case and inflection. A hyphen becomes a space."""
+    highlight: int
+    """How many of the first words are the title, or else the first sentence."""
+    chunks: list[Range]
+    """spaCy's noun chunks, if the text was parsed."""
+
+    def key(self, start: int, end: int) -> str:
+        return " ".join(self.keys[start:end])
+
+    def characters(self, start: int, end: int) -> tuple[int, int]:
+        return self.offsets.item(start, 0), self.offsets.item(end - 1, 1)
+
+    def spelling(self, start: int, end: int) -> str:
+        return self.text[slice(*self.characters(start, end))]
+
+    def find(self, phrases: "PhraseSet") -> Iterator[Range]:
+        """Every occurrence of the phrases, whatever its tags."""
+        for start in [index for index, key in enumerate(self.keys) if key in phrases.prefixes]:
+            key, end = self.keys[start], start + 1
+            while key in phrases.prefixes:
+                if key in phrases.keys:
+                    yield start, end
+                if end == len(self.keys):
+                    break
+                key, end = f"{key} {self.keys[end]}", end + 1
+
+
+class PhraseSet:
+    """The keys of phrases to look for in one pass, however many they are."""
+
+    def __init__(self, keys: Collection[str]) -> None:
+        self.keys = frozenset(filter(None, keys))
+        parts = [key.split(" ") for key in self.keys]
+        self.prefixes = {" ".join(words[: n + 1]) for words in parts for n in range(len(words))}
+
+
+class Tagger:
+    """Turns clean texts into `Words`."""
+
+    def __init__(self, language: Language, *, parse: bool = False) -> None:
+        self.language = language
+        self._parse = parse
+        self._nlp = load_pipeline(language.code, parser=parse)
+        self._stop_words = (self._nlp.Defaults.stop_words - _CONTENT_WORDS) | _ABBREVIATIONS
+        self._fold: Callable[[str], str] = (
+            _singular if language.code == "en" else Stemmer.Stemmer(language.code).stemWord
+        )
+        self._describe = lru_cache(2**17)(self._kind_and_key)
+
+    def key(self, phrase: str) -> str:
+        """What `Words.key` gives for this phrase, in any case or inflection."""
+        return " ".join(self._word_key(token.text) for token in self._nlp.tokenizer(" ".join(phrase.split())))
+
+    def tag(self, texts: Sequence[CleanText]) -> Iterator[Words]:
+        parts = (
+            (piece, (index, start))
+            for index, text in enumerate(texts)
+            for start, piece in pieces(self._readable(text))
+        )
+        tag = "TAG" if self.language.code == "en" else "POS"
+        tagged = self._nlp.pipe(parts, as_tuples=True, batch_size=8)
+        for index, group in groupby(((*place, doc) for doc, place in tagged), itemgetter(0)):
+            offsets, described, chunks = [], [], []  # type: ignore[var-annotated]
+            for _, start, doc in group:
+                if self._parse:
+                    chunks += [(len(described) + c.start, len(described) + c.end) for c in doc.noun_chunks]
+                places = doc.to_array(["IDX", "LENGTH"]).astype(np.int64).reshape(-1, 2)
+                offsets.append(start + places.cumsum(axis=1))
+                described += map(self._describe, doc.to_array("ORTH").tolist(), doc.to_array(tag).tolist())
+            kinds = "".join(kind for kind, _ in described)
+            stop = re.search("/" if texts[index].has_title else "[./]", kinds)
+            highlight = min(stop.start() + 1 if stop else len(kinds), _LONGEST_HIGHLIGHT)
+            keys = [key for _, key in described]
+            yield Words(texts[index].text, np.concatenate(offsets), kinds, keys, highlight, chunks)
+
+    def _readable(self, text: CleanText) -> str:
+        """The text with a Capitalised Title in the body's own case, or every word of it passes for a name."""
+        title, _, body = text.text.partition("\n")
+        if not text.has_title or self.language.code == "de" or re.search(r"\b[a-z]{5}", title):
+            return text.text
+        known = set(re.findall(r"(?<=[\w,] )\w+", body[:PIECE]))
+
+        def recase(match: re.Match[str]) -> str:
+            word = match[0]
+            usual = next((form for form in (word.lower(), word, word.title()) if form in known), None)
+            recased = usual or (word.lower() if word.istitle() or title.isupper() else word)
+            return recased if len(recased) == len(word) else word
+
+        return re.sub(r"\w+", recase, title) + text.text[len(title) :]
+
+    def _kind_and_key(self, word_id: int, tag_id: int) -> tuple[str, str]:
+        word, tag = self._nlp.vocab.strings[word_id], self._nlp.vocab.strings[tag_id]
+        return self._kind(word, _KIND_OF_TAG.get(tag, "x")), self._word_key(word)
+
+    def _kind(self, word: str, kind: str) -> str:
+        if not any(map(str.isalnum, word)):
+            return "/" if "\n" in word else "." if word in ".!?" else "S" if kind == "S" else ","
+        if word.lower() in self.language.links.split():
+            return "O"
+        if not any(map(str.isalpha, word)):
+            return "C" if word.isdigit() else "x"
+        if kind == "S":
+            return kind
+        unmarked = "".join(c for c in word if not unicodedata.category(c).startswith("M"))
+        if not _WORD.fullmatch(unmarked) or _ADDRESS.search(word):
+            return "x"
+        is_acronym = len(word) > 1 and word.isupper()
+        if word.lower() in self._stop_words and not (is_acronym and kind in "NP"):
+            return "x" if kind in "NPJCGD" else kind
+        if "-" in word and kind not in "NPG" and self.language.code == "en":
+            return "J"  # The tagger never saw whole hyphenated words, and most of them modify a noun.
+        return "P" if kind in "xC" and is_acronym else kind
+
+    def _word_key(self, word: str) -> str:
+        plain = unicodedata.normalize("NFKC", word).casefold().replace("’", "'").replace("\u00ad", "")
+        return " ".join(self._fold(part) for part in _PARTS.split(plain) if part) or "-"
+
+
+def _singular(word: str) -> str:
+    """One key for an English noun and its plural. A stemmer would also merge "organ" and "organization"."""
+    word = _PLURAL.sub("", _IRREGULAR.get(word, word))
+    return word[:-2] + "y" if word.endswith("ie") else _SOFT_ENDING.sub("", word)
