@@ -1,6 +1,8 @@
 """Reading text, and writing files and folders so that a failure never leaves half of one."""
 
+import errno
 import glob
+import math
 import os
 import shutil
 import stat
@@ -49,7 +51,7 @@ def _is_stream(path: Path) -> bool:
     # /dev/stdout may resolve to a regular file that the shell holds open.
     if str(path).startswith(("/dev/std", "/dev/fd/")):
         return True
-    return path.exists() and not (path.is_file() or path.is_dir())
+    return path.is_fifo() or path.is_char_device()
 
 
 @contextmanager
@@ -71,7 +73,8 @@ def _scratch_beside(target: Path) -> Iterator[Path]:
 
 
 def _discard(scratch: Path, target: Path) -> None:
-    if (scratch / _PREVIOUS).exists() and not target.exists():
+    interrupted = (scratch / _PREVIOUS).exists() and any(scratch.glob("new/*"))
+    if interrupted and not target.exists():
         (scratch / _PREVIOUS).rename(target)
     shutil.rmtree(scratch, ignore_errors=True)
 
@@ -94,8 +97,8 @@ def _publish(new: Path, target: Path, previous: Path) -> None:
         try:
             new.rename(target)
             return
-        except OSError:
-            if not target.is_dir():
+        except OSError as error:
+            if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
                 raise
         # A folder cannot be renamed over another. A kill between the two renames leaves the old one
         # whole in the scratch folder, and the next write puts it back.
@@ -148,7 +151,12 @@ def choose_encoding(data: bytes, *, name: str, encoding: str | None = None) -> s
     # Left to choose among all encodings, it takes French for Czech. Left to score more than one
     # character for plausibility, it takes UTF-8 reviews with a few curly quotes for Windows-1252.
     match = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1, preemptive_behaviour=False
+        data,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        preemptive_behaviour=False,
     ).best()
     if match is None:
         raise wrong_encoding(name, "UTF-8, UTF-16 or Windows-1252")

@@ -11,7 +11,8 @@ from hsent_core.errors import DataError
 from hsent_core.files import atomic
 from hsent_core.progress import Progress
 
-URL = "http://ir.hit.edu.cn/~dytang/paper/acl2015/dataset.7z"
+ARCHIVE = "dataset.7z"
+URL = f"http://ir.hit.edu.cn/~dytang/paper/acl2015/{ARCHIVE}"
 _COPY = "https://drive.google.com/file/d/1uETI9hoZxbGchmB7D_o6WJaEfZLwx1nc"
 
 

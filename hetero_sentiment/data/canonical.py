@@ -2,7 +2,7 @@
 
 import logging
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import pandas as pd
@@ -22,7 +22,7 @@ def clean_text(value: Any) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").strip()
 
 
-def text_cells(frame: pd.DataFrame, columns: Columns, roles: tuple[str, ...]) -> pd.DataFrame:
+def text_cells(frame: pd.DataFrame, columns: Columns, roles: Iterable[str]) -> pd.DataFrame:
     """A column of text for each role, empty where the table has none."""
     cells = {
         role: list(map(clean_text, frame[columns[role]].tolist())) if role in columns else [""] * len(frame)

@@ -1,7 +1,7 @@
 """Which column of a user's table is the user, the product, the rating, the text, the date and the split."""
 
 import re
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 from hetero_sentiment.data.options import ReadOptions
 from hsent_core.errors import DataError, UsageError
@@ -49,25 +49,23 @@ def expected_names(options: ReadOptions) -> list[str]:
 
 
 def find_columns(
-    names: Sequence[Hashable], options: ReadOptions, source: str, *, required: Collection[str]
+    names: Sequence[Hashable], options: ReadOptions, source: str, roles: Mapping[str, bool]
 ) -> Columns:
-    """The column of each role that has one."""
+    """The column of each of `roles` that has one. Those that map to True must have one."""
+    given = {role: name for role, name in _given(options).items() if role in roles}
     found: Columns = {}
-    for role, given in _given(options).items():
-        matches = [name for name in names if str(name) == given] or _named(names, [given])
-        if matches and matches[0] in found.values():
-            raise UsageError(f'The column "{given}" is named for two roles. Give --{role}-col another.')
-        if matches:
-            found[role] = _only(matches, role, source)
-        elif role in required or role == "date":
-            raise DataError(f'{source} has no column "{given}" (--{role}-col). {_listing(names)}')
+    for role, wanted in given.items():
+        matches = [name for name in names if str(name) == wanted] or _named(names, [wanted])
+        if not matches:
+            raise DataError(f'{source} has no column "{wanted}" (--{role}-col). {_listing(names)}')
+        if matches[0] in found.values():
+            raise UsageError(f'The column "{wanted}" is named for two roles. Give --{role}-col another.')
+        found[role] = _only(matches, role, source)
     free = [name for name in names if name not in found.values()]
-    for role, groups in USUAL_NAMES.items():
-        if role in _given(options):
-            continue
-        if matches := next(filter(None, (_named(free, group.split()) for group in groups)), []):
+    for role in (role for role in roles if role not in given):
+        if matches := next(filter(None, (_named(free, group.split()) for group in USUAL_NAMES[role])), []):
             found[role] = _only(matches, role, source)
-        elif role in required:
+        elif roles[role]:
             raise DataError(f"{source} has no {role} column. Name it with --{role}-col. {_listing(names)}")
     return found
 

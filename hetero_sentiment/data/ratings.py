@@ -68,9 +68,9 @@ def on_one_scale(
         if top and not scale and (value > top or out_of not in (None, top)):
             raise DataError(
                 f'{place(cell)}: the ratings "{cell}" and "{first}" are on different scales. '
-                f"Pass --rating-scale {rating_label(max(value, out_of or 0, top))} to convert fractions to one."
+                "Pass --rating-scale with the top of the scale to convert fractions to."
             )
         if scale and not out_of and value > scale:
-            raise DataError(f'{place(cell)}: the rating "{cell}" is above --rating-scale. Fix one of them.')
+            raise DataError(f'{place(cell)}: the rating "{cell}" is above --rating-scale. Fix either.')
         values[cell] = rounded(value * scale / out_of) if scale and out_of else value
     return values

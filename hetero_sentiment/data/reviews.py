@@ -18,9 +18,10 @@ from hsent_core.errors import DataError
 from hsent_core.progress import Progress, silent
 from hsent_core.tables import Request
 
-_COLUMNS = ("user", "product", "text", "rating", "date", "split")
-_UNRATED_COLUMNS = ("user", "product", "text", "date")
-_TOTAL = r"(?i)(grand |sub)?totals?:?|sum:?|average:?|mean:?"
+# The roles that are read, and whether a table must have a column for each.
+_RATED = {"user": True, "product": True, "text": True, "rating": True, "date": False, "split": False}
+_UNRATED = {"user": False, "product": False, "text": True, "date": False}
+_TOTAL = r"(?i)(grand total|subtotal|totals?|sum|average|mean)?:?"
 _DEFAULTS = ReadOptions()
 
 log = logging.getLogger(__name__)
@@ -44,9 +45,7 @@ def load_reviews(source: Source, options: ReadOptions = _DEFAULTS, *, progress: 
     request = Request(name, expected_names(options), options.encoding, on_bad_row=skipped.bad_row)
     parts = {}
     for part in iter_parts(source, request, progress):
-        cells = _usable(
-            _read_cells(part, options, progress), Request(part.name, on_bad_row=skipped.bad_row), skipped
-        )
+        cells = _usable(_read_cells(part, options, progress), part.name, skipped)
         parts[part.name] = cells.assign(date=dates(cells["date"], part.name))
         skipped.report(part.name)
     table = pd.concat(parts.values(), ignore_index=True)
@@ -65,8 +64,8 @@ def load_reviews(source: Source, options: ReadOptions = _DEFAULTS, *, progress: 
 def _read_cells(part: Part, options: ReadOptions, progress: Progress) -> pd.DataFrame:
     """Only the columns in use, so that the others never fill the memory."""
     pieces, done, stage = [], 0, f"Reading {part.name}"
-    for frame, columns in _with_columns(part, options, required=("user", "product", "rating", "text")):
-        pieces.append(text_cells(frame, columns, _COLUMNS))
+    for frame, columns in _with_columns(part, options, _RATED):
+        pieces.append(text_cells(frame, columns, _RATED))
         done += len(frame)
         progress(stage, done, None)
     progress(stage, done, done)
@@ -74,7 +73,7 @@ def _read_cells(part: Part, options: ReadOptions, progress: Progress) -> pd.Data
     return cells.assign(split=part.split) if part.split else cells
 
 
-def _usable(cells: pd.DataFrame, request: Request, skipped: Skipped) -> pd.DataFrame:
+def _usable(cells: pd.DataFrame, source: str, skipped: Skipped) -> pd.DataFrame:
     """The rows that have a rating and, if any row has a split, a known split."""
     spellings = cells["rating"].unique()
     total = ((cells["text"] == "") & (cells["user"] + cells["product"]).str.fullmatch(_TOTAL)).to_numpy(bool)
@@ -82,11 +81,12 @@ def _usable(cells: pd.DataFrame, request: Request, skipped: Skipped) -> pd.DataF
     unreadable = cells["rating"].isin([cell for cell in spellings if not parse_rating(cell)]).to_numpy()
     splits = cells["split"].str.lower().map(SPLIT_NAMES)
     unsplit = splits.isna().to_numpy() & (cells["split"] != "").any()
+    request = Request(source, on_bad_row=skipped.bad_row)
     left_out = total | unreadable | unsplit
-    for row in np.flatnonzero(left_out):
+    for row in np.flatnonzero(left_out).tolist():
         where = place(cells.index, row)
         if total[row] or unrated[row]:
-            skipped.add("a row of totals" if total[row] else "no rating", where)
+            skipped.add("no rating" if unrated[row] else "a total, not a review", where)
         elif unreadable[row]:
             advice = f'the rating "{cells["rating"].iloc[row]:.40}" is not a number. Fix the cell.'
             request.reject(where, "rating is not a number", advice)
@@ -110,8 +110,8 @@ def iter_unrated(
     request = Request(name, expected_names(options), options.encoding, max(rows, 50_000), skipped.bad_row)
     done = 0
     for part in iter_parts(source, request, silent):
-        for frame, columns in _with_columns(part, options, required=("text",)):
-            cells = text_cells(frame, columns, _UNRATED_COLUMNS)
+        for frame, columns in _with_columns(part, options, _UNRATED):
+            cells = text_cells(frame, columns, _UNRATED)
             cells["date"] = dates(cells["date"], part.name).to_numpy()
             for start in range(0, len(frame), rows):
                 yield frame.iloc[start : start + rows], cells.iloc[start : start + rows]
@@ -122,12 +122,12 @@ def iter_unrated(
 
 
 def _with_columns(
-    part: Part, options: ReadOptions, *, required: tuple[str, ...]
+    part: Part, options: ReadOptions, roles: dict[str, bool]
 ) -> Iterator[tuple[pd.DataFrame, Columns]]:
     columns = None
     for frame in part.frames:
         if columns is None:
-            columns = find_columns(list(frame.columns), options, part.name, required=required)
+            columns = find_columns(list(frame.columns), options, part.name, roles)
             for role in ("user", "product"):
                 if role not in columns:
                     log.warning(

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeAlias
 
 import pandas as pd
 
-from hetero_sentiment.data.benchmarks import BENCHMARKS, benchmark_folder
+from hetero_sentiment.data.benchmarks import ARCHIVE, BENCHMARKS, benchmark_folder
 from hetero_sentiment.data.demo import demo_reviews
 from hetero_sentiment.data.splits import SPLIT_NAMES
 from hetero_sentiment.data.tang import is_tang, tang_frames
@@ -19,8 +19,10 @@ from hsent_core.files import display_name
 from hsent_core.progress import Progress
 from hsent_core.tables import Request, is_table, iter_stream, open_source
 
-Source = pd.DataFrame | str | Path
+Source: TypeAlias = pd.DataFrame | str | Path
 DEMO = "demo"
+_EXTENSION = re.compile(r"(\.snappy|\.txt)?\.\w+(\.(gz|bz2|xz))?$")
+_SHARD = re.compile(r"part-\d+.*|-\d+-of-\d+.*")
 
 log = logging.getLogger(__name__)
 
@@ -72,20 +74,35 @@ def _parts_of_folder(path: Path, request: Request) -> Iterator[Part]:
     chosen = [name for name in names if _split_of(name)] or names
     if not chosen:
         raise DataError(f"{path} holds no table. It needs files such as train.csv, dev.csv and test.csv.")
-    sets = {_set_of(name): name for name in chosen}
-    if len(sets) > 1:
-        first, second = list(sets.values())[:2]
-        raise DataError(
-            f"{path} holds more than one data set, such as {first} and {second}. Pass one file, or a folder "
-            "with one set's splits. For imdb, yelp13 or yelp14, set HSENT_MIRROR to the folder of dataset.7z."
-        )
+    _check_one_set(path, chosen)
     if left_out := [name for name in names if name not in chosen]:
         log.warning(
             "%s: %s is not read, since its name has no train, dev or test.", path, ", ".join(left_out[:5])
         )
     for member, stream in members(path, set(chosen).__contains__):
         name = f"{path}/{member}"
-        yield Part(name, _frames(stream, replace(request, name=name)), _split_of(member))
+        yield Part(
+            name, _frames(stream, replace(request, name=name)), _split_of(member) if len(chosen) > 1 else ""
+        )
+
+
+def _check_one_set(path: Path, names: list[str]) -> None:
+    """One set's files differ only in their split, a shard's number and their format."""
+    stems = [_EXTENSION.sub("", name) for name in names]
+    sets = [[word for word in _words(_SHARD.sub("", stem)) if word not in SPLIT_NAMES] for stem in stems]
+    for i, name in enumerate(names):
+        if stems[i] in stems[:i]:
+            raise DataError(f"{path} holds both {names[stems.index(stems[i])]} and {name}. Keep one of them.")
+        if sets[i] != sets[0]:
+            remedy = (
+                "set HSENT_MIRROR to its folder and pass a set's name"
+                if path.name == ARCHIVE
+                else "pass one file"
+            )
+            raise DataError(
+                f"{path} holds more than one data set, such as {names[0]} and {name}. "
+                f"Put one set's splits in a folder of their own, or {remedy}."
+            )
 
 
 def _words(name: str) -> list[str]:
@@ -94,9 +111,3 @@ def _words(name: str) -> list[str]:
 
 def _split_of(name: str) -> str:
     return next((SPLIT_NAMES[word] for word in reversed(_words(name)) if word in SPLIT_NAMES), "")
-
-
-def _set_of(name: str) -> tuple[str, ...]:
-    """What the files of one set share: their name, less the split and a shard's number."""
-    name = re.sub(r"part-\d+[^.]*|-\d+-of-\d+[^.]*|\.(gz|bz2|xz)$", "", name)
-    return tuple(word for word in _words(name) if word not in SPLIT_NAMES)

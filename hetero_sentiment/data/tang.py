@@ -14,17 +14,13 @@ from hsent_core.tables.lines import Lines
 _NAME = re.compile(r"\.ss(\.(gz|bz2|xz))?$", re.I)
 _COLUMNS = ["user", "product", "rating", "text"]
 
-# Each token's natural spelling, and whether it joins the token before it and the one after it.
-_TOKENS = {
-    **{token: (mark, False, True) for token, mark in {"-lrb-": "(", "-lsb-": "[", "-lcb-": "{"}.items()},
-    **{token: (mark, True, False) for token, mark in {"-rrb-": ")", "-rsb-": "]", "-rcb-": "}"}.items()},
-    **{token: (token, True, False) for token in ("n't", "'s", "'m", "'d", "'re", "'ve", "'ll", "'", "%")},
-    **{token: (token, False, True) for token in "$#£€"},
-    "``": ('"', False, True),
-    "''": ('"', True, False),
-    "`": ("'", False, True),
+_SPACE_BEFORE = re.compile(r" (?=(?:[.,;:!?]+|n't|'(?:s|m|d|re|ve|ll|')?|%|-r[rsc]b-) )")
+_SPACE_AFTER = re.compile(r"(``?|[$#£€]|-l[rsc]b-) ")
+_SPELLINGS = {
+    **{"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"},
+    **{"``": '"', "''": '"', "`": "'", "\\/": "/", "\\*": "*"},
 }
-_SPLIT_WORDS = re.compile(r"\b(gon|wan) (na)\b|\b(got) (ta)\b|\b(gim|lem) (me)\b")
+_SPLIT_WORDS = ("gon na", "wan na", "got ta", "gim me", "lem me")
 
 
 def is_tang(name: str) -> bool:
@@ -48,11 +44,10 @@ def _rows(lines: Lines, request: Request) -> Iterator[Row]:
 
 def natural_text(tokens: str) -> str:
     """Undo the tokenisation, since encoders were trained on `didn't (really)`, not `did n't -lrb- ...`."""
-    pieces, joins_next = [], True
-    for token in tokens.replace("<sssss>", " ").replace("\\/", "/").replace("\\*", "*").split():
-        text, joins_last, joins = _TOKENS.get(token.lower()) or (token, not token.strip(".,;:!?"), False)
-        if token.endswith(("-rrb-", "-lrb-")) and not joins_last and not joins:  # An emoticon.
-            text = token.replace("-rrb-", ")").replace("-lrb-", "(")
-        pieces.append(text if joins_last or joins_next else f" {text}")
-        joins_next = joins
-    return _SPLIT_WORDS.sub(lambda match: match[0].replace(" ", ""), "".join(pieces))
+    text = f" {tokens} ".replace(" <sssss>", "")
+    for word in _SPLIT_WORDS:
+        text = text.replace(f" {word} ", f" {word.replace(' ', '')} ")
+    text = _SPACE_AFTER.sub(r"\1", _SPACE_BEFORE.sub("", text))
+    for token, spelling in _SPELLINGS.items():
+        text = text.replace(token, spelling)
+    return text.strip()

@@ -21,18 +21,18 @@ log = logging.getLogger(__name__)
 
 
 def is_blank(cell: object) -> bool:
-    return isinstance(cell, str) and not cell.strip()
+    return not cell.strip() if isinstance(cell, str) else cell is None
 
 
 def find_header(head: Sequence[Row], expect: Iterable[str]) -> int:
-    """The position of the header among the first rows, which may begin with a title or notes."""
+    """The first row with the most expected names, then with the shape of the rows below it."""
     filled = [sum(not is_blank(cell) for cell in cells) for _, cells in head]
-    usual = sorted(filled)[len(filled) // 2]
 
     def merit(position: int) -> tuple[int, bool]:
-        cells = head[position][1]
-        is_title = filled[position] == 1 < usual and not is_blank(cells[0])
-        return count_expected(cells, expect), not is_title
+        cells, below = head[position][1], head[position + 1 :]
+        is_title = filled[position] == 1 and len(cells) > 1 and not is_blank(cells[0])
+        fits = sum(len(row) == len(cells) for _, row in below) > 0.8 * len(below)
+        return count_expected(cells, expect), fits and not is_title
 
     return max(range(len(head)), key=merit)
 
@@ -67,7 +67,7 @@ def _column_names(header: list[Any], below: list[list[Any]]) -> list[str]:
 
 
 def _fitted(rows: Iterable[Row], width: int, request: Request, unit: str) -> Iterator[Row]:
-    short = 0
+    short = False
     for number, cells in rows:
         if len(cells) > width and not all(map(is_blank, cells[width:])):
             request.reject(
@@ -78,11 +78,13 @@ def _fitted(rows: Iterable[Row], width: int, request: Request, unit: str) -> Ite
             )
             continue
         if len(cells) < width and not short:
-            short = number
+            short = True
             log.warning(
                 "%s, %s %d: the row has fewer cells than the header; the rest count as empty. "
                 "If a text runs over several lines, put quotes around it.",
-                *(request.name, unit, number),
+                request.name,
+                unit,
+                number,
             )
         yield number, cells[:width] + [""] * (width - len(cells))
 

@@ -1,7 +1,7 @@
 """Parquet, with each column's own type kept."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -19,11 +19,11 @@ def parquet_frames(stream: IO[bytes], request: Request) -> Iterator[pd.DataFrame
         file = pq.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
         schema = file.schema_arrow
         request.check_width(len(schema))
-        names = [name for name in schema.names if not name.startswith("__index_level_")]
+        kept = [i for i, name in enumerate(schema.names) if not name.startswith("__index_level_")]
         done = 0
         for batch in file.iter_batches(request.rows) if file.metadata.num_rows else [schema.empty_table()]:
             # Arrow's types, or a column of 19-digit ids with one gap would be rounded to floats.
-            frame = batch.select(names).to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
+            frame = batch.select(kept).to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
             yield frame.set_axis(pd.RangeIndex(done + 1, done + 1 + len(frame), name="row"))
             done += len(frame)
     except (pa.ArrowException, OSError) as error:
@@ -53,12 +53,14 @@ def parquet_writer(path: Path) -> Iterator[Callable[[pd.DataFrame], None]]:
 
 
 def _array(column: pd.Series) -> pa.Array:
-    try:
-        array = pa.array(column, from_pandas=True)
-    except (pa.ArrowException, OverflowError):  # Text mixed with numbers, as JSON and sheets allow.
-        return _texts(column.tolist())
-    # Parquet cannot store an object without keys.
-    return _texts(column.tolist()) if "struct<>" in str(array.type) else array
+    """JSON and sheets let a column mix types, which Parquet can keep only as text."""
+    kinds = {type(value) for value in column if not is_missing(value)} if column.dtype == object else set()
+    if len(kinds) <= 1 or kinds == {int, float}:
+        with suppress(pa.ArrowException, OverflowError):
+            array = pa.array(column, from_pandas=True)
+            if "struct<>" not in str(array.type):  # Nor can it store an object without keys.
+                return array
+    return _texts(column.tolist())
 
 
 def _texts(values: list[object]) -> pa.Array:
@@ -73,4 +75,4 @@ def _common_field(fields: tuple[pa.Field, ...]) -> pa.Field:
 
 
 def _cast(column: pa.ChunkedArray, kind: pa.DataType) -> pa.Array:
-    return _texts(column.to_pylist()) if kind == pa.string() != column.type else column.cast(kind)
+    return _texts(column.to_pylist()) if kind == pa.string() != column.type else column.cast(kind, safe=False)

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -17,6 +18,7 @@ from hsent_core.tables.request import MAX_ROW_CHARS, Request
 
 MAX_DEPTH = 100
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_NOT_SPACE = re.compile(r"\S")
 _DECODER = json.JSONDecoder(strict=False)  # A raw tab or line break in a string is still that string.
 
 Records = Iterator[tuple[int, dict[str, Any]]]
@@ -24,12 +26,10 @@ Records = Iterator[tuple[int, dict[str, Any]]]
 
 def json_frames(lines: Lines, request: Request) -> Iterator[pd.DataFrame]:
     """Every frame has a column for each key in the file, so the file is read twice."""
-    records: Callable[[Request], Records]
-    if re.match(r"\s*(\[|\{\s*[\r\n]|\{\s*\"[^\"]*\"\s*:\s*\[\s*[\r\n]|\{[^\r\n]*\s*\Z)", lines.read(2**20)):
-        values = _whole_document(lines, request)
-        records, unit = lambda request: _array_records(values, request), "record"
+    if _has_one_a_line(lines.read(2**20), request.name):
+        records, unit = partial(_line_records, lines), "line"
     else:
-        records, unit = lambda request: _line_records(lines, request), "line"
+        records, unit = partial(_array_records, _whole_document(lines, request)), "record"
     names: dict[str, None] = {}
     for _, record in records(request):
         names.update(dict.fromkeys(record))
@@ -38,7 +38,13 @@ def json_frames(lines: Lines, request: Request) -> Iterator[pd.DataFrame]:
         raise DataError(f"{request.name} is empty. It needs at least one record.")
     again = records(replace(request, on_bad_row=lambda row: None))  # The first pass has reported them.
     rows = ((number, [_mended(record.get(name)) for name in names]) for number, record in again)
-    return frames(rows, list(names), request, unit)
+    return frames(rows, list(map(_mended, names)), request, unit)
+
+
+def _has_one_a_line(start: str, name: str) -> bool:
+    if re.match(r"\s*(\[|\{ *[\r\n])", start):
+        return False
+    return bool(re.search(r"(?i)\.(jsonl|ndjson)\b", name) or re.match(r"\s*\{.*\}[ \t\r]*\n\s*\S", start))
 
 
 def _line_records(lines: Lines, request: Request) -> Records:
@@ -60,10 +66,10 @@ def _whole_document(lines: Lines, request: Request) -> list[Any]:
             f"{request.name} is larger than the limit of {MAX_TEXT_BYTES >> 20} MB for one JSON value. "
             "Save it as JSON Lines, which has no such limit."
         )
-    values, position, gap = [], 0, re.compile(r"\s*")
+    values, position = [], 0
     try:
-        while (position := gap.match(text, position).end()) < len(text):  # type: ignore[union-attr]
-            value, position = _DECODER.raw_decode(text, position)
+        while start := _NOT_SPACE.search(text, position):
+            value, position = _DECODER.raw_decode(text, start.start())
             values += _unwrapped(value, request)
     except (ValueError, RecursionError) as error:
         place = f", line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
@@ -75,9 +81,8 @@ def _unwrapped(value: Any, request: Request) -> list[Any]:
     """The records of `[...]`, of an envelope such as `{"reviews": [...]}`, or the one that `value` is."""
     if isinstance(value, dict):
         lists = [item for item in value.values() if isinstance(item, list) and item and type(item[0]) is dict]
-        if len(lists) == 1 and count_expected(lists[0][0], request.expect) > count_expected(
-            value, request.expect
-        ):
+        named = partial(count_expected, expect=request.expect)
+        if len(lists) == 1 and named(lists[0][0]) > named(value):
             return lists[0]
     return value if isinstance(value, list) else [value]
 

@@ -80,8 +80,14 @@ def _rows(sheet: Any) -> Iterator[Row]:
     if sheet.start is None:  # calamine panics on iterating an empty sheet.
         return
     for number, cells in enumerate(sheet.iter_rows(), 1):
-        # A sheet has only floats, and an id of 7 must not become 7.0.
-        yield number, [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in cells]
+        yield number, list(map(_value, cells))
+
+
+def _value(cell: Any) -> Any:
+    """A sheet's numbers are all floats, and an id of 7 must not become 7.0."""
+    if isinstance(cell, float) and cell.is_integer():
+        return int(cell)
+    return None if cell == "" else cell
 
 
 @contextmanager

@@ -1,0 +1,123 @@
+"""Running one function over a stream of batches with Ray Data, on this machine or on a cluster."""
+
+import logging
+import os
+import pickle
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import islice
+from types import ModuleType
+from typing import Any, TypeVar
+from unittest.mock import patch
+
+from hsent_core.errors import DataError, HsentError, UsageError, first_line
+
+Batch = TypeVar("Batch")
+Result = TypeVar("Result")
+
+_BATCHES_PER_CPU = 8
+
+log = logging.getLogger(__name__)
+
+_workers: dict[str, Callable[[Any], Any]] = {}
+"""In a worker process: the function of the current run, kept from one window to the next."""
+
+
+def map_on_ray(
+    make_worker: Callable[[], Callable[[Batch], Result]],
+    batches: Iterable[Batch],
+    *,
+    address: str | None = None,
+) -> Iterator[Result]:
+    """Yield `make_worker()(batch)` for each batch, in order, calling `make_worker` once a process.
+
+    Without `address`, this uses the cluster that the program is connected to, or starts a private one.
+    The batch of a worker that dies is run again, so the function must have no side effects.
+    """
+    with _connected(address) as ray:
+        run = partial(_run, uuid.uuid4().hex, make_worker)
+        pending = iter(batches)
+        # Ray Data cannot pull from an iterator in the driver, so it gets one window at a time.
+        # Tasks rather than actors, because a pool of actors, with its models, ends with its window.
+        while window := list(islice(pending, _BATCHES_PER_CPU * int(ray.cluster_resources().get("CPU", 1)))):
+            rows = [{"batch": ray.cloudpickle.dumps(batch)} for batch in window]
+            dataset = ray.data.from_items(rows, override_num_blocks=len(rows))
+            _configure(dataset.context)
+            for row in dataset.map(run).iter_rows():
+                result = pickle.loads(row["result"])
+                if isinstance(result, HsentError):
+                    raise result
+                yield result
+
+
+def _run(
+    run_id: str, make_worker: Callable[[], Callable[[Any], Any]], row: dict[str, bytes]
+) -> dict[str, bytes]:
+    from ray import cloudpickle
+
+    try:
+        if run_id not in _workers:
+            _workers.clear()
+            _workers[run_id] = make_worker()
+        result = _workers[run_id](pickle.loads(row["batch"]))
+    except HsentError as error:  # As a value, or Ray would bury its one line in a traceback.
+        result = error
+    return {"result": cloudpickle.dumps(result)}
+
+
+def _configure(context: Any) -> None:
+    context.execution_options.preserve_order = True
+    context.enable_progress_bars = context.print_on_execution_start = False
+    context.target_min_block_size = 0  # Or small batches are bundled into one task.
+    context.issue_detectors_config.detectors = []  # They ask the API server, which is not running.
+
+
+@contextmanager
+def _connected(address: str | None) -> Iterator[ModuleType]:
+    try:
+        import ray
+        import ray.data
+    except ImportError as error:
+        raise UsageError("--ray needs Ray. Install it with: pip install 'hetero-sentiment[ray]'") from error
+    if ray.is_initialized():
+        yield ray
+        return
+    with ExitStack() as stack:
+        stack.enter_context(patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0"))
+        # Ray prints its notices, such as of a dead worker, to standard output, among our results.
+        stack.enter_context(patch("ray._private.worker.print_to_stdstream", _log_notice))
+        if address is None:
+            stack.enter_context(_private_cluster())
+        stack.callback(ray.shutdown)
+        try:
+            ray.init(
+                address or "local", include_dashboard=False, log_to_driver=False, logging_level=logging.ERROR
+            )
+        except (ConnectionError, ValueError) as error:
+            raise DataError(
+                f"Cannot reach Ray at {address or 'this machine'} ({first_line(error)}). Check --ray-address."
+            ) from error
+        logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+        yield ray
+
+
+def _log_notice(notice: dict[str, Any], ignore_prefix: bool) -> None:
+    for text in notice["lines"]:
+        log.warning("Ray: %.200s", text)
+
+
+@contextmanager
+def _private_cluster() -> Iterator[None]:
+    """Settings for a cluster that listens on loopback only and contacts nobody.
+
+    Despite its name, the first variable holds on every system. The API server has no off switch,
+    and even with usage statistics off it asks cloud metadata addresses where it is running.
+    """
+    with (
+        patch.dict(os.environ, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"),
+        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+        patch("ray._private.node.Node.start_api_server"),
+    ):
+        yield

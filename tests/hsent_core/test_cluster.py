@@ -1,0 +1,73 @@
+import itertools
+import os
+import signal
+import sys
+import time
+import uuid
+
+import pytest
+
+from hsent_core import cluster
+from hsent_core.cluster import map_on_ray
+from hsent_core.errors import DataError, UsageError
+
+
+@pytest.fixture(scope="module")
+def ray():
+    """One private cluster for all the tests, since it takes seconds to start."""
+    pytest.importorskip("ray")
+    with cluster._connected(None) as ray:
+        yield ray
+
+
+def test_the_private_cluster_is_on_loopback_without_the_api_server(ray):
+    assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]
+    assert "dashboard" not in ray._private.worker._global_node.all_processes
+
+
+def test_results_keep_their_order_and_each_process_loads_once(ray, monkeypatch):
+    monkeypatch.setattr(cluster, "_BATCHES_PER_CPU", 3)
+
+    def make_worker():
+        load = uuid.uuid4().hex
+        return lambda n: (time.sleep(0.2 * (n % 6 == 0)), n * n, os.getpid(), load)
+
+    _, squares, processes, loads = zip(*map_on_ray(make_worker, range(15)), strict=True)
+    assert squares == tuple(n * n for n in range(15))
+    assert len(set(loads)) == len(set(processes))
+    assert os.getpid() not in processes
+
+
+def test_input_is_read_a_window_at_a_time(ray):
+    endless = itertools.count()
+    results = map_on_ray(lambda: str, endless)
+    assert [next(results), next(results)] == ["0", "1"]
+    results.close()
+    assert next(endless) == cluster._BATCHES_PER_CPU * ray.cluster_resources()["CPU"]
+
+
+def test_a_killed_worker_loses_and_repeats_no_row(ray, tmp_path, capsys):
+    def work(rows):
+        if 12 in rows and not (tmp_path / "killed").exists():
+            (tmp_path / "killed").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return rows
+
+    batches = [list(range(start, start + 3)) for start in range(0, 30, 3)]
+    assert list(map_on_ray(lambda: work, batches)) == batches
+    assert (tmp_path / "killed").exists()
+    assert capsys.readouterr().out == ""
+
+
+def test_our_errors_arrive_as_they_were_raised(ray):
+    def make_worker():
+        raise DataError("model/ is damaged.")
+
+    with pytest.raises(DataError, match=r"^model/ is damaged\.$"):
+        list(map_on_ray(make_worker, [1]))
+
+
+def test_a_missing_extra_names_its_install_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ray", None)
+    with pytest.raises(UsageError, match=r"pip install 'hetero-sentiment\[ray\]'"):
+        list(map_on_ray(lambda: str, [1]))
