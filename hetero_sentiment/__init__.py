@@ -1,0 +1,26 @@
+"""Review ratings from the text, and from who wrote it about what. Only `__all__` is public.
+
+model = train("reviews.csv", preset="fast")
+model.predict(new_reviews)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from hetero_sentiment.data.options import ReadOptions
+from hsent_core.errors import DataError, HsentError, UsageError
+
+if TYPE_CHECKING:
+    from hetero_sentiment.model import RatingModel
+    from hetero_sentiment.training.run import train
+
+__all__ = ["DataError", "HsentError", "RatingModel", "ReadOptions", "UsageError", "train"]
+
+_HEAVY = {"RatingModel": ".model", "train": ".training.run"}
+
+
+def __getattr__(name: str) -> Any:
+    """torch and DGL take seconds to import, so they wait until a model is asked for."""
+    if name not in _HEAVY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HEAVY[name], __name__), name)

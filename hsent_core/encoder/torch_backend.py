@@ -21,6 +21,7 @@ class TorchEncoder(nn.Module):
         self.transformer = checkpoint.load_model()
         self._checkpoint = checkpoint
         self._dtype = getattr(torch, precision)
+        self.needs_loss_scaling = precision == "float16"
 
     def forward(self, windows: Sequence[TokenIds], pooling: str) -> Tensor:
         """One vector for each window, (n, d): its `first` token's, or the `mean` of all."""
@@ -28,6 +29,14 @@ class TorchEncoder(nn.Module):
         if pooling == "first":
             return states[:, 0]
         return (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+
+    @torch.inference_mode()
+    def embed(self, windows: Sequence[TokenIds], pooling: str) -> Vectors:
+        """`forward` without gradients, for any number of windows."""
+        pooled = torch.empty(len(windows), self._checkpoint.dimension)
+        for batch in _like_lengths(windows, _BATCH_TOKENS[self.transformer.device.type]):
+            pooled[batch] = self([windows[index] for index in batch], pooling).cpu()
+        return pooled.numpy()
 
     @torch.inference_mode()
     def token_vectors(self, windows: Sequence[TokenIds]) -> list[Vectors]:

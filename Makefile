@@ -1,0 +1,23 @@
+# DGL has wheels for Python 3.11 and 3.12 only.
+PYTHON ?= $(shell for p in python3.11 python3.12 python3; do $$p -c "" 2>/dev/null && echo $$p && break; done)
+BIN := .venv/bin
+
+.PHONY: demo test
+
+demo: .venv/installed
+	$(BIN)/keyext rank examples/article.txt --top 10
+	$(BIN)/hsent train --data demo --aspects --out runs/demo
+	$(BIN)/hsent evaluate runs/demo --data demo
+	$(BIN)/hsent report runs/demo --data demo -o runs/report.html
+
+test: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -q
+
+.venv/installed: setup.cfg constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,documents,ray]"
+	touch $@

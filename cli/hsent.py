@@ -1,0 +1,174 @@
+"""The `hsent` command."""
+
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hetero_sentiment.config import PARTS, PRESETS
+from hetero_sentiment.data.options import SPLIT_METHODS, ReadOptions
+from hsent_core.files import refuse_overwrite
+
+from .common import Tool, examples, print_json, printable, progress_bars
+from .hsent_options import data_option, device_option, json_option, model_argument, read_options
+from .hsent_tables import print_degrees, print_scores, print_summary
+
+
+@click.group(
+    "hsent",
+    cls=Tool,
+    epilog=examples("""
+        hsent train --data reviews.csv --out model
+        hsent predict model new.csv -o predicted.csv
+        hsent report model --data reviews.csv -o report.html
+    """),
+)
+@click.version_option(package_name="hetero-sentiment")
+def main() -> None:
+    """Predict a review's rating from its text, and from who wrote it about what."""
+
+
+@main.command(
+    epilog=examples("""
+        hsent train --data demo
+        hsent train --data reviews.xlsx --out model --aspects
+        hsent train --data yelp14 --preset paper --without graph
+    """)
+)
+@data_option
+@click.option(
+    "--out", "-o", type=click.Path(path_type=Path), help="The model folder. [default: one in runs/]"
+)
+@click.option(
+    "--preset",
+    type=click.Choice(PRESETS),
+    help="fast freezes the encoder, best fine-tunes it, paper is GNNLM. [default: auto, best on a GPU]",
+)
+@click.option("--without", type=click.Choice(PARTS), multiple=True, help="Leave a part out. Repeatable.")
+@click.option("--aspects", is_flag=True, help="Add what reviews talk about to the graph, for hsent aspects.")
+@click.option("--encoder", metavar="NAME", help="A Hugging Face name or folder.")
+@click.option("--epochs", type=click.IntRange(1), help="The most epochs of the last stage.")
+@click.option("--seed", type=click.IntRange(0), help="Of the split and of training. [default: 0]")
+@click.option(
+    "--split-by", type=click.Choice(SPLIT_METHODS), help="If the data has no split. [default: random]"
+)
+@click.option("--config", type=click.Path(path_type=Path), help="A TOML file of settings. Flags override it.")
+@click.option("--resume", is_flag=True, help="Continue the same command's run from its last checkpoint.")
+@device_option
+@json_option
+@read_options
+def train(
+    data: str, out: Path | None, without: tuple[str, ...], aspects: bool, as_json: bool, **options: Any
+) -> None:
+    """Train a model, and score it on the dev and test splits."""
+    began = time.monotonic()
+    from hetero_sentiment.training.checkpoints import run_folder
+    from hetero_sentiment.training.run import train
+
+    out = out or run_folder(Path("runs"), data, resume=options["resume"])
+    with progress_bars() as progress:
+        model = train(
+            data, out=out, without=without or None, aspects=aspects or None, progress=progress, **options
+        )
+    if int(os.environ.get("RANK", 0)):  # Under torchrun, the first process speaks for all.
+        return
+    results = {split: model.metrics[split] for split in ("dev", "test")}
+    if as_json:
+        print_json({"model": str(out), "seconds": time.monotonic() - began, **results})
+    else:
+        print_scores({split: result for split, result in results.items() if result})
+        click.echo(f"\nSaved the model in {printable(out)} after {time.monotonic() - began:.0f} s")
+
+
+@main.command(
+    epilog=examples("""
+        hsent evaluate model --data reviews.csv
+        hsent evaluate model --data reviews.csv --split dev --json
+    """)
+)
+@model_argument
+@data_option
+@click.option("--split", type=click.Choice(["train", "dev", "test"]), default="test", show_default=True)
+@device_option
+@json_option
+@read_options
+def evaluate(model: Path, data: str, split: str, device: str, as_json: bool, read: ReadOptions) -> None:
+    """Score a model on reviews that it has not learnt from."""
+    from hetero_sentiment import RatingModel
+
+    with progress_bars() as progress:
+        result = RatingModel.load(model, device=device).evaluate(
+            data, split=split, read=read, progress=progress
+        )
+    if as_json:
+        print_json(result)
+    else:
+        print_scores({split: result})
+        print_degrees(result)
+
+
+@main.command(
+    epilog=examples("""
+        hsent predict model new.csv -o predicted.xlsx
+        cat new.jsonl | hsent predict model - > predicted.csv
+        hsent predict model huge.parquet -o predicted.parquet --ray
+    """)
+)
+@model_argument
+@click.argument("source", metavar="REVIEWS")
+@click.option(
+    "--output", "-o", metavar="FILE", help="Its extension picks the format. [default: CSV on stdout]"
+)
+@click.option("--verbatim", is_flag=True, help="In CSV, do not guard cells that a spreadsheet would run.")
+@click.option("--ray", is_flag=True, help="Share the work among Ray's workers.")
+@click.option("--ray-address", metavar="ADDRESS", help="The Ray cluster to use. Implies --ray.")
+@device_option
+@read_options
+def predict(model: Path, source: str, output: str | None, verbatim: bool, **options: Any) -> None:
+    """Add a predicted rating and its probabilities to every row of a table of any size."""
+    refuse_overwrite(output, [source, *model.rglob("*")])
+    from hetero_sentiment.predicting import predict_file
+    from hsent_core.tables import table_writer
+
+    with progress_bars() as progress, table_writer(output, verbatim=verbatim) as write:
+        done = 0
+        for rows in predict_file(model, source, **options):
+            write(rows)
+            done += len(rows)
+            progress("Predicting", done, None)
+
+
+@main.command(epilog=examples("hsent inspect --data reviews.csv\nhsent inspect --data yelp14 --json"))
+@data_option
+@json_option
+@read_options
+def inspect(data: str, as_json: bool, read: ReadOptions) -> None:
+    """Show what a data set holds, as training would read it."""
+    from hetero_sentiment.data import load_reviews, summarize
+
+    with progress_bars() as progress:
+        reviews = load_reviews(data, read, progress=progress)
+    if as_json:
+        print_json(summarize(reviews))
+    else:
+        print_summary(reviews.name, summarize(reviews))
+
+
+@main.command(epilog=examples("hsent update model this-week.csv --out model2"))
+@model_argument
+@click.argument("source", metavar="REVIEWS")
+@click.option("--out", "-o", required=True, type=click.Path(path_type=Path), help="The new model's folder.")
+@device_option
+@read_options
+def update(model: Path, source: str, out: Path, device: str, read: ReadOptions) -> None:
+    """Add rated reviews, users and products to a model's graph, without retraining."""
+    refuse_overwrite(out, [model, source])
+    from hetero_sentiment import RatingModel
+    from hetero_sentiment.storage import check_destination
+
+    check_destination(out)
+    with progress_bars() as progress:
+        RatingModel.load(model, device=device).update(source, read=read, progress=progress).save(out)
+    click.echo(f"Saved the model in {printable(out)}")

@@ -1,0 +1,1 @@
+"""Scoring predictions against ratings that the model has not seen."""

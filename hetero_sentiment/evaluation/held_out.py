@@ -1,0 +1,43 @@
+"""Remembering which reviews a model learnt from, so that none of them is scored as a test."""
+
+import logging
+
+import numpy as np
+import pandas as pd
+
+from hetero_sentiment.data import Reviews, fingerprints
+from hsent_core.errors import DataError, UsageError
+
+SPLITS = ("train", "dev", "test")
+
+Splits = dict[str, np.ndarray]
+"""The fingerprints of each split's reviews."""
+
+log = logging.getLogger(__name__)
+
+
+def remembered_splits(table: pd.DataFrame) -> Splits:
+    prints = fingerprints(table)
+    return {name: np.unique(prints[(table["split"] == name).to_numpy()]) for name in SPLITS}
+
+
+def rows_of_split(reviews: Reviews, split: str, remembered: Splits) -> pd.DataFrame:
+    """A file's own split column is honoured. Without one, a review that the model never met is a test."""
+    if split not in SPLITS:
+        raise UsageError(f'There is no split "{split}". Choose from {", ".join(SPLITS)}.')
+    table = reviews.table
+    prints = fingerprints(table)
+    was = {name: np.isin(prints, remembered[name]) for name in SPLITS}
+    learnt = {"train": False, "dev": was["train"], "test": was["train"] | was["dev"]}[split] & ~was[split]
+    marked = (table["split"] == split).to_numpy()
+    if (table["split"] == "").all() or (not marked.any() and split == "dev"):
+        chosen = ~learnt if split == "test" else was[split]
+    else:
+        chosen = marked & ~learnt
+        if left_out := (marked & learnt).sum():
+            log.warning("Left out %d %s reviews that the model was trained or tuned on.", left_out, split)
+    if not chosen.any():
+        raise DataError(
+            f"{reviews.name} has no {split} reviews for this model. Pass other reviews, or another --split."
+        )
+    return table[chosen]

@@ -1,0 +1,1 @@
+"""The review heterograph, its sampling and its SAGE layers. No other package imports DGL."""

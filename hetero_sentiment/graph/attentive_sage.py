@@ -1,0 +1,42 @@
+"""A SAGEConv layer that reads what is on the edges, and listens most to the edges most like the review."""
+
+import torch
+from torch import Tensor, nn
+
+from hetero_sentiment.graph.backend import SAGEConv
+from hetero_sentiment.graph.sampling import Neighbourhood
+
+_MESSAGE = 6
+_PHANTOM_WEIGHT = 2.0
+
+
+class AttentiveSage(nn.Module):
+    """h = SAGEConv(h_self, mean over edges of w ⊗ (W content) ⊙ h_source), with a head for each likeness.
+
+    SAGEConv can only multiply a neighbour's vector by an edge's, so the content is that multiplier.
+    """
+
+    def __init__(self, *, own: int, source: int, content: int, likeness: int) -> None:
+        super().__init__()
+        # Were its output narrower, SAGEConv would project the sources before the edges multiply them.
+        self.width = likeness * _MESSAGE
+        self.attention = nn.Linear(likeness, likeness)
+        self.message = nn.Linear(content, _MESSAGE)
+        self.source = nn.Linear(source, self.width)
+        self.conv = SAGEConv((self.width, own + likeness), self.width, "mean")
+        nn.init.eye_(self.attention.weight)
+        nn.init.zeros_(self.source.weight)
+        nn.init.ones_(self.source.bias)
+
+    def forward(
+        self, near: Neighbourhood, *, own: Tensor, source: Tensor, content: Tensor, likeness: Tensor
+    ) -> Tensor:
+        """(reviews, width), from `own` (reviews, ·), `source` (sources, ·) and the edges' (edges, ·)."""
+        target = torch.from_numpy(near.target)
+        weights = self.attention(likeness).clamp(-20, 8).exp()
+        mass = weights.new_zeros(len(own), weights.shape[1]).index_add(0, target, weights)
+        # SAGEConv divides by the number of edges; this makes its mean a weighted and shrunk one.
+        rescale = torch.bincount(target, minlength=len(own))[:, None] / (mass + _PHANTOM_WEIGHT)
+        gates = (weights * rescale.index_select(0, target))[:, :, None] * self.message(content)[:, None, :]
+        states = (self.source(source), torch.cat([own, mass.log1p() / 3], 1))
+        return self.conv(near.block, states, edge_weight=gates.flatten(1))

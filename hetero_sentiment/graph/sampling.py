@@ -1,0 +1,70 @@
+"""The neighbours that each review reads, as DGL blocks."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+
+from hetero_sentiment.graph.backend import dgl, seeded
+from hetero_sentiment.graph.edges import Numbers, ranges
+from hetero_sentiment.graph.heterograph import OTHER, Pairs, Relation, ReviewGraph
+
+MAX_NEIGHBOURS = 1024
+"""Inference reads every edge of a node up to this many, so that a huge node cannot blow up a batch."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """How training draws neighbours. Inference passes None instead."""
+
+    fanout: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Neighbourhood:
+    """Edges into a private copy of each review's user (or product), less those of the review's pair.
+
+    DGL's own exclusion is no use here: it hides a whole batch's edges from every review in it, and
+    misses a second review of the same pair.
+    """
+
+    block: Any
+    sources: Numbers  # The node behind each of the block's sources.
+    source: Numbers  # For each edge: its index in `sources`,
+    target: Numbers  # the review that reads it,
+    review: Numbers  # and the review in the graph that it comes from.
+
+
+def neighbourhood(
+    graph: ReviewGraph, relation: Relation, pairs: Pairs, sample: Sample | None
+) -> Neighbourhood:
+    side = relation[2]
+    nodes, inverse = np.unique(pairs[side], return_inverse=True)
+    sources, ends, edges = _in_edges(graph, relation, nodes, sample)
+    order = np.lexsort((edges, ends))
+    starts = np.searchsorted(ends[order], nodes, side="left")
+    counts = np.minimum(np.searchsorted(ends[order], nodes, side="right") - starts, MAX_NEIGHBOURS)
+    chosen = order[ranges(starts[inverse], counts[inverse])]
+    target = np.repeat(np.arange(len(inverse)), counts[inverse])
+    review = graph.review_of[relation][edges[chosen]]
+
+    kept = graph.pairs[OTHER[side]][review] != pairs[OTHER[side]][target]
+    distinct, source = np.unique(sources[chosen[kept]], return_inverse=True)
+    block = dgl.create_block(
+        (torch.from_numpy(source), torch.from_numpy(target[kept])),
+        num_src_nodes=len(distinct),
+        num_dst_nodes=len(inverse),
+    )
+    return Neighbourhood(block, distinct, source, target[kept], review[kept])
+
+
+def _in_edges(graph: ReviewGraph, relation: Relation, nodes: Numbers, sample: Sample | None) -> list[Numbers]:
+    seeds, whole = torch.from_numpy(nodes), graph.heterograph
+    if sample is None:
+        return [part.numpy() for part in whole.in_edges(seeds, form="all", etype=relation)]
+    fanouts = {other: sample.fanout if other == relation else 0 for other in whole.canonical_etypes}
+    with seeded(sample.seed):
+        drawn = dgl.sampling.sample_neighbors(whole, {relation[2]: seeds}, fanouts)
+    return [part.numpy() for part in (*drawn.edges(etype=relation), drawn.edges[relation].data[dgl.EID])]

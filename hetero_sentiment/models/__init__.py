@@ -1,0 +1,1 @@
+"""The text channels, the two networks and their calibration."""

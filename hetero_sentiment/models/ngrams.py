@@ -1,0 +1,88 @@
+"""TF-IDF of words, word pairs and word beginnings, and the topic of a text."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.preprocessing import normalize
+from sklearn.utils import murmurhash3_32
+from sklearn.utils.extmath import randomized_svd
+
+from hsent_core.encoder import Vectors
+
+# Punctuation and emoji count as words, and so does each character of a script without spaces.
+_WORD = re.compile(r"[^\W\u3040-\u30ff\u3400-\u9fff]+|[^\s\ud800-\udfff]")
+_STEM_LETTERS = 4  # A stemmer for any language, which also forgives most typing errors.
+_MAX_NGRAMS = 500_000
+_LENGTH_NORMALISATION = 0.7  # At 1, a one-word review would be as loud as a long one.
+_TOPIC_NGRAMS, _TOPICS = 4096, 32
+_TEXTS_AT_ONCE = 10_000
+
+Keys = NDArray[np.uint64]
+Counts = list[tuple[Keys, sparse.csr_array]]
+"""For each run of texts: the hashes of its n-grams, and how often each text has each."""
+
+
+def count_ngrams(texts: Sequence[str]) -> Counts:
+    return [_count(texts[start : start + _TEXTS_AT_ONCE]) for start in range(0, len(texts), _TEXTS_AT_ONCE)]
+
+
+def _count(texts: Sequence[str]) -> tuple[Keys, sparse.csr_array]:
+    """Some five times as fast as scikit-learn's vectorisers, since each distinct word is hashed once."""
+    split = [_WORD.findall(text.lower().replace("’", "'")) for text in texts]
+    rows = np.repeat(np.arange(len(texts), dtype=np.int32), [len(words) for words in split])
+    numbers, distinct = pd.factorize(np.fromiter(chain.from_iterable(split), dtype=object, count=len(rows)))
+    words = np.array([murmurhash3_32(word, 0, True) for word in distinct], dtype=np.uint64)[numbers]
+    stems = np.array([murmurhash3_32(word[:_STEM_LETTERS], 1, True) for word in distinct], dtype=np.uint64)
+    within = rows[1:] == rows[:-1]
+    bigrams = (words[:-1] << np.uint64(32) | words[1:])[within]
+    columns, keys = pd.factorize(np.concatenate([words, stems[numbers], bigrams]))
+    cells = (np.concatenate([rows, rows, rows[1:][within]]), columns.astype(np.int32))
+    return keys, sparse.csr_array((np.ones(len(columns), np.float32), cells), shape=(len(texts), len(keys)))
+
+
+@dataclass(frozen=True)
+class Ngrams:
+    """The n-grams of the training texts, most common first. No rating has a part in it."""
+
+    keys: Keys
+    idf: Vectors
+    topics: Vectors  # (common n-grams + 1, t): latent semantic axes, and below them their offset.
+
+    @classmethod
+    def fit(cls, counts: Counts) -> "Ngrams":
+        found = [pd.Series(np.bincount(run.indices, minlength=len(keys)), keys) for keys, run in counts]
+        texts_with = pd.concat(found).groupby(level=0).sum()
+        kept = texts_with[texts_with > 1].sort_values(ascending=False, kind="stable")[:_MAX_NGRAMS]
+        idf = np.log(sum(run.shape[0] for _, run in counts) / (1 + kept.to_numpy())) + 1
+        plain = cls(kept.index.to_numpy(np.uint64), idf.astype(np.float32), np.zeros((1, 0), np.float32))
+        common = plain.weights(counts[:1])[:, :_TOPIC_NGRAMS]
+        if min(common.shape) < 2:
+            return plain
+        common = normalize(common)
+        axes = randomized_svd(common, min(_TOPICS, *common.shape), n_iter=2, random_state=0)[2].T
+        return cls(plain.keys, plain.idf, np.vstack([axes, (common @ axes).mean(0)]))
+
+    def weights(self, counts: Counts) -> sparse.csr_array:
+        """(texts, n-grams)."""
+        known, runs = pd.Index(self.keys), []
+        for keys, run in counts:
+            cells = run.tocoo()
+            columns = known.get_indexer(keys).astype(np.int32)[cells.col]
+            rows, times, columns = (part[columns >= 0] for part in (cells.row, cells.data, columns))
+            weights = (1 + np.log(times)) * self.idf[columns]
+            lengths = np.sqrt(np.bincount(rows, weights**2)).astype(np.float32)
+            weights /= 3.2 * lengths[rows] ** _LENGTH_NORMALISATION  # 3.2 makes a usual row a unit vector.
+            runs.append(sparse.csr_array((weights, (rows, columns)), shape=(run.shape[0], len(known))))
+        return sparse.vstack(runs, format="csr")
+
+    def topic(self, weights: sparse.csr_array) -> Vectors:
+        """(texts, t): unit vectors, whose products say how alike two texts are."""
+        if not self.topics.size:
+            return np.zeros((weights.shape[0], 0), np.float32)
+        return normalize(normalize(weights[:, : len(self.topics) - 1]) @ self.topics[:-1] - self.topics[-1])

@@ -1,0 +1,74 @@
+"""The text channels that need no gradient: n-grams, and a frozen encoder's vectors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from hetero_sentiment.models.ngrams import Ngrams, count_ngrams
+from hetero_sentiment.models.ridge import Ridge
+from hetero_sentiment.scale import Floats
+from hsent_core.encoder import Vectors
+
+
+@dataclass(frozen=True)
+class TextScorer:
+    """Gives each text a few scores and a topic. A channel that is left out is None."""
+
+    ngrams: Ngrams | None = None
+    of_ngrams: Ridge | None = None
+    of_vectors: Ridge | None = None
+
+    @classmethod
+    def fit(
+        cls,
+        texts: Sequence[str],
+        vectors: Vectors | None,
+        ratings: Floats,
+        ids: tuple[pd.Index, pd.Index],
+        *,
+        use_ngrams: bool,
+        use_ids: bool,
+    ) -> tuple["TextScorer", Vectors, Vectors]:
+        """The scorer, and the training texts' out-of-fold scores and topics. `ratings` are standardised."""
+        ngrams = of_ngrams = of_vectors = None
+        scores, topic = [], _nothing(texts)
+        if use_ngrams:
+            counts = count_ngrams(texts)
+            ngrams = Ngrams.fit(counts)
+            weights = ngrams.weights(counts)
+            del counts
+            of_ngrams, unseen = Ridge.fit(weights, ratings, *ids, ids=use_ids)
+            scores.append(unseen)
+            topic = ngrams.topic(weights)
+        if vectors is not None:
+            of_vectors, unseen = Ridge.fit(_unit(vectors), ratings, *ids, ids=use_ids)
+            scores.append(unseen)
+        return cls(ngrams, of_ngrams, of_vectors), _joined(scores, texts), topic
+
+    def __call__(self, texts: Sequence[str], vectors: Vectors | None) -> tuple[Vectors, Vectors]:
+        """Scores (n, s) and topics (n, t). `vectors` are needed if the scorer was fitted with some."""
+        scores, topic = [], _nothing(texts)
+        if self.ngrams and self.of_ngrams:
+            weights = self.ngrams.weights(count_ngrams(texts))
+            scores.append(self.of_ngrams(weights))
+            topic = self.ngrams.topic(weights)
+        if self.of_vectors and vectors is not None:
+            scores.append(self.of_vectors(_unit(vectors)))
+        return _joined(scores, texts), topic
+
+
+def _joined(scores: list[Vectors], texts: Sequence[str]) -> Vectors:
+    if not scores:
+        return _nothing(texts)
+    length = np.log1p([len(text.split()) for text in texts]) / 2 - 2
+    return np.column_stack([*scores, length]).astype(np.float32)
+
+
+def _nothing(texts: Sequence[str]) -> Vectors:
+    return np.zeros((len(texts), 0), np.float32)
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)

@@ -1,0 +1,182 @@
+"""The model folder: JSON and safetensors only, so that opening a stranger's runs no code.
+
+docs/formats.md describes it. A released format must open for good: to change it, raise `FORMAT`
+and read the old one too.
+"""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from safetensors import SafetensorError
+from safetensors import numpy as safetensors
+from scipy import sparse
+
+from hetero_sentiment.config import Config
+from hetero_sentiment.evaluation.held_out import Splits
+from hetero_sentiment.graph.edges import Edges
+from hetero_sentiment.graph.heterograph import SIDES, ReviewGraph
+from hetero_sentiment.models.calibration import Calibration
+from hetero_sentiment.models.ngrams import Ngrams
+from hetero_sentiment.models.predictor import Predictor, build_network
+from hetero_sentiment.models.ridge import Ridge
+from hetero_sentiment.models.text_scores import TextScorer
+from hetero_sentiment.scale import Scale
+from hsent_core.encoder import Encoder
+from hsent_core.encoder.checkpoint import FILES
+from hsent_core.encoder.hardware import choose_device
+from hsent_core.errors import DataError, UsageError, first_line
+from hsent_core.files import atomic
+
+FORMAT = 1
+_MANIFEST = "model.json"
+_CHECKED = ("ids.json", "arrays.safetensors", *(f"encoder/{file}" for file in FILES))
+_OURS = {_MANIFEST, "metrics.json", "encoder", *_CHECKED}
+_CHANNELS = {"ngrams": Ngrams, "of_ngrams": Ridge, "of_vectors": Ridge}
+
+Arrays = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Record:
+    """What a model knows of its own training."""
+
+    summary: dict[str, Any]  # data, synthetic, seconds, dev and test.
+    history: list[dict[str, Any]]  # For each epoch: stage, epoch, train_nll and dev.
+    splits: Splits
+
+
+def check_destination(folder: Path) -> None:
+    """A model replaces another model, and nothing else."""
+    if not folder.exists():
+        parent = next(parent for parent in folder.resolve().parents if parent.exists())
+        if not parent.is_dir():
+            raise UsageError(f"Cannot make {folder}, since {parent} is a file. Choose another folder.")
+        return
+    if not folder.is_dir():
+        raise UsageError(f"{folder} is a file, and a model is a folder. Choose another name.")
+    for path in folder.rglob("*"):
+        if path.relative_to(folder).as_posix() not in _OURS or not (folder / "arrays.safetensors").exists():
+            raise UsageError(f"Saving a model as {folder} would delete {path}. Choose another folder.")
+
+
+def save(predictor: Predictor, record: Record, folder: Path) -> None:
+    check_destination(folder)
+    ids, graph = _flatten(predictor.graph.edges)
+    groups = {
+        "graph": graph,
+        "splits": record.splits,
+        "network": {name: part.numpy() for name, part in predictor.network.state_dict().items()},
+        **{name: vars(channel) for name in _CHANNELS if (channel := getattr(predictor.scorer, name))},
+    }
+    arrays = {f"{group}/{name}": part for group, parts in groups.items() for name, part in parts.items()}
+    with atomic(folder) as new:
+        new.mkdir()
+        (new / "arrays.safetensors").write_bytes(
+            safetensors.save({name: np.ascontiguousarray(part) for name, part in arrays.items()})
+        )
+        _write_json(new / "ids.json", ids, indent=None)
+        _write_json(new / "metrics.json", record.summary | {"history": record.history})
+        if predictor.encoder:
+            predictor.encoder.checkpoint.copy_to(new / "encoder")
+        manifest = {
+            "format": FORMAT,
+            "config": asdict(predictor.config),
+            "precision": predictor.encoder and predictor.encoder.precision,
+            "scale": asdict(predictor.scale),
+            "calibration": asdict(predictor.calibration),
+            "sha256": {name: _sha256(new / name) for name in _CHECKED if (new / name).exists()},
+        }
+        _write_json(new / _MANIFEST, manifest)
+
+
+def load(folder: Path, device: str) -> tuple[Predictor, Record]:
+    device = choose_device(device)
+    if not (folder / _MANIFEST).is_file():
+        raise DataError(f"{folder} is not a model folder: it has no {_MANIFEST}. Make one with hsent train.")
+    try:
+        manifest = json.loads((folder / _MANIFEST).read_bytes())
+        newer = manifest["format"] > FORMAT
+        if not newer:
+            return _load(folder, manifest, device)
+    except (
+        OSError,
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        RuntimeError,
+        SafetensorError,
+    ) as error:
+        raise DataError(
+            f"The model {folder} is damaged ({first_line(error)}). Copy or train it again."
+        ) from error
+    raise DataError(
+        f"The model {folder} has format {manifest['format']}, and this version reads up to {FORMAT}. "
+        "Upgrade hetero-sentiment."
+    )
+
+
+def _load(folder: Path, manifest: dict[str, Any], device: str) -> tuple[Predictor, Record]:
+    config = Config(**manifest["config"] | {"without": tuple(manifest["config"]["without"])})
+    for name in [name for name in _CHECKED if config.has("text") or not name.startswith("encoder/")]:
+        if not (folder / name).is_file() or _sha256(folder / name) != manifest["sha256"][name]:
+            raise ValueError(f"{name} is missing or has changed")
+    groups: dict[str, Arrays] = {}
+    for key, part in safetensors.load_file(folder / "arrays.safetensors").items():
+        group, name = key.split("/")
+        groups.setdefault(group, {})[name] = part
+    encoder = None
+    if config.has("text"):
+        # int8 shifts vectors a little, so only a model that was fitted on them gets it, where it is safe.
+        exact = device == "cpu" and manifest["precision"] != "int8"
+        encoder = Encoder(
+            (folder / "encoder").resolve(), device=device, precision="float32" if exact else "auto"
+        )
+    scale = Scale(**{name: np.array(values, float) for name, values in manifest["scale"].items()})
+    calibration = Calibration(
+        manifest["calibration"]["sharpness"], np.array(manifest["calibration"]["shifts"])
+    )
+    scorer = TextScorer(**{name: kind(**groups[name]) for name, kind in _CHANNELS.items() if name in groups})
+    graph = ReviewGraph(_edges(json.loads((folder / "ids.json").read_bytes()), groups["graph"]))
+    network = build_network(config, graph, scale, encoder)
+    network.load_state_dict({name: torch.from_numpy(part) for name, part in groups["network"].items()})
+    summary = json.loads((folder / "metrics.json").read_bytes())
+    history = summary.pop("history")
+    predictor = Predictor(config, scale, encoder, scorer, graph, network, calibration)
+    return predictor, Record(summary, history, groups["splits"])
+
+
+def _flatten(edges: Edges) -> tuple[dict[str, list[str]], Arrays]:
+    arrays = {field.name: getattr(edges, field.name) for field in fields(edges)}
+    ids = {}
+    for side in SIDES:
+        arrays[side], distinct = pd.factorize(arrays[side])
+        ids[side] = distinct.tolist()
+    aspects = arrays.pop("aspects")
+    mentions = {"mention_starts": aspects.indptr, "mentions": aspects.indices}
+    return ids, arrays | mentions | {"aspect_count": np.array([aspects.shape[1]])}
+
+
+def _edges(ids: dict[str, list[str]], arrays: Arrays) -> Edges:
+    starts, mentions, count = (arrays.pop(name) for name in ("mention_starts", "mentions", "aspect_count"))
+    aspects = sparse.csr_array(
+        (np.ones(len(mentions), np.float32), mentions, starts), (len(starts) - 1, count[0])
+    )
+    aspects.check_format()  # SciPy would otherwise follow a bad index out of bounds.
+    named = {side: np.array(ids[side], dtype=object)[arrays[side]] for side in SIDES}
+    return Edges(aspects=aspects, **arrays | named)
+
+
+def _write_json(path: Path, value: object, indent: int | None = 1) -> None:
+    path.write_text(json.dumps(value, indent=indent, default=np.ndarray.tolist) + "\n")
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -1,0 +1,1 @@
+"""From a table of reviews to a trained model."""

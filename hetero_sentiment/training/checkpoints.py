@@ -1,0 +1,87 @@
+"""The state of an unfinished run, in one file that is replaced whole."""
+
+import json
+import logging
+import re
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from itertools import count
+from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor
+
+from hsent_core.errors import DataError, UsageError, first_line
+from hsent_core.files import atomic
+
+Tensors = dict[str, Tensor]
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Position:
+    """How far a run has come. Each step seeds its own randomness, so no generator's state is needed."""
+
+    stage: str = ""
+    step: int = 0  # Done in this stage.
+    loss: float = 0.0  # Summed over this epoch's steps.
+    history: list[dict] = field(default_factory=list)
+
+
+def checkpoint_path(folder: Path) -> Path:
+    """Beside the model folder, which an unfinished run never touches."""
+    folder = folder.resolve()
+    return folder.with_name(f"{folder.name}.checkpoint")
+
+
+def run_folder(runs: Path, data: str, *, resume: bool) -> Path:
+    """A new numbered folder's name for a run on `data`; with `resume`, that of the last unfinished one."""
+    stem = re.sub(r"\W+", "-", Path(data).name.partition(".")[0]).strip("-") or "reviews"
+    unfinished = list(runs.glob(f"{stem}-[0-9]*.checkpoint"))
+    if resume and unfinished:
+        return max(unfinished, key=lambda path: path.stat().st_mtime).with_suffix("")
+    folders = (runs / f"{stem}-{number}" for number in count(1))
+    return next(folder for folder in folders if not folder.exists() and not checkpoint_path(folder).exists())
+
+
+class Checkpoints:
+    def __init__(self, path: Path | None, *, run: str, seconds: float, writes: bool) -> None:
+        """`run` is a digest of the data and the settings. Without a `path`, nothing is kept."""
+        self._path, self._run, self._seconds, self._writes = path, run, seconds, writes
+        self._last = time.monotonic()
+
+    def load(self) -> tuple[Position, dict[str, Tensors]]:
+        if not self._path or not self._path.exists():
+            log.info("There is no checkpoint, so training starts from the beginning")
+            return Position(), {}
+        groups: dict[str, Tensors] = {}
+        try:
+            with safe_open(self._path, "pt") as file:
+                run, position = file.metadata()["run"], Position(**json.loads(file.metadata()["position"]))
+                for key in file.keys():  # noqa: SIM118
+                    group, name = key.split("/", 1)
+                    groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
+        except (SafetensorError, KeyError, TypeError, ValueError) as error:
+            raise DataError(
+                f"{self._path} is damaged ({first_line(error)}). Train without --resume."
+            ) from error
+        if run != self._run:
+            raise UsageError(f"{self._path} is of other data or settings. Repeat them, or drop --resume.")
+        log.info("Resuming the %s stage after step %d", position.stage, position.step)
+        return position, groups
+
+    def save_if_due(self, position: Position, state: Callable[[], dict[str, Tensors]]) -> None:
+        if not self._path or not self._writes or time.monotonic() - self._last < self._seconds:
+            return
+        tensors = {
+            f"{group}/{name}": part for group, parts in state().items() for name, part in parts.items()
+        }
+        with atomic(self._path) as partial:
+            try:
+                save_file(tensors, partial, {"run": self._run, "position": json.dumps(asdict(position))})
+            except SafetensorError as error:  # How it reports a full disk.
+                raise OSError(first_line(error)) from error
+        self._last = time.monotonic()

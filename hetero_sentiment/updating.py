@@ -1,0 +1,49 @@
+"""Adding rated reviews to a trained model's graph."""
+
+import logging
+from dataclasses import replace
+
+import numpy as np
+
+from hetero_sentiment.data import Reviews, rating_label
+from hetero_sentiment.graph.heterograph import ReviewGraph
+from hetero_sentiment.models.predictor import Predictor, build_network
+from hetero_sentiment.storage import Record
+from hsent_core.errors import DataError, UsageError
+from hsent_core.progress import Progress
+
+log = logging.getLogger(__name__)
+
+
+def updated(
+    predictor: Predictor, record: Record, reviews: Reviews, progress: Progress
+) -> tuple[Predictor, Record]:
+    """No weight changes. A review that the graph already has is replaced, so a rating can be corrected."""
+    config, scale, old = predictor.config, predictor.scale, predictor.graph.edges
+    if config.paper or not config.has("graph"):
+        raise UsageError("Only a fast or best model with its graph can be updated. Train this one again.")
+    table = reviews.table[reviews.table["split"].isin(["", "train"])]
+    if held_out := len(reviews.table) - len(table):
+        log.warning("Left out %d reviews that are marked dev or test.", held_out)
+    if table.empty:
+        raise DataError(f"{reviews.name} has only dev and test reviews. Drop its split column to add them.")
+    if len(strange := np.setdiff1d(table["rating"], scale.ratings)):
+        raise DataError(
+            f"{reviews.name} has the rating {rating_label(strange[0])}, which is not on the model's scale "
+            f"({', '.join(map(rating_label, scale.ratings))}). Fix the ratings, or train again."
+        )
+    vectors = None if config.joint else predictor.vectors(table["text"].tolist(), progress)
+    new = replace(predictor.edges(table, vectors), rating=table["rating"].to_numpy(float))
+    replaced = np.isin(old.fingerprint, new.fingerprint)
+    graph = ReviewGraph(old[~replaced] + new)
+    network = build_network(config, graph, scale, predictor.encoder)
+    network.load_state_dict(predictor.network.state_dict())
+    log.info(
+        "Added %d reviews, %d users and %d products, and replaced %d reviews",
+        len(new) - replaced.sum(),
+        *(len(graph.ids[side]) - len(predictor.graph.ids[side]) for side in ("user", "product")),
+        replaced.sum(),
+    )
+    splits = {name: np.setdiff1d(prints, new.fingerprint) for name, prints in record.splits.items()}
+    splits["train"] = np.union1d(splits["train"], new.fingerprint)
+    return replace(predictor, graph=graph, network=network), replace(record, splits=splits)
