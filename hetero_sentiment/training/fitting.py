@@ -111,7 +111,7 @@ def _stages(config: Config, reviews: int) -> list[Stage]:
 
 
 def _trainable(encoder: Encoder, config: Config) -> TorchEncoder:
-    tuned = TorchEncoder(encoder.checkpoint, training_precision(encoder.device)).to(encoder.device)
+    tuned = TorchEncoder(encoder.checkpoint, training_precision(encoder.device), encoder.device)
     if not config.paper:  # Half of a small encoder's weights, of which a batch touches a few rows.
         tuned.transformer.get_input_embeddings().requires_grad_(False)
     return tuned

@@ -101,7 +101,7 @@ class Encoder:
             return OnnxBackend(self.checkpoint, self.precision)
         from hsent_core.encoder.torch_backend import TorchEncoder
 
-        return TorchEncoder(self.checkpoint, self.precision).to(self.device).token_vectors
+        return TorchEncoder(self.checkpoint, self.precision, self.device).token_vectors
 
     def _run(self, texts: Iterable[str], size: int | None) -> Iterator[tuple[_Piece, Vectors]]:
         pieces = self._pieces(texts, self._room(size))

@@ -16,9 +16,11 @@ _LENGTH_STEP = 8
 
 
 class TorchEncoder(nn.Module):
-    def __init__(self, checkpoint: Checkpoint, precision: str) -> None:
+    def __init__(self, checkpoint: Checkpoint, precision: str, device: str) -> None:
         super().__init__()
-        self.transformer = checkpoint.load_model()
+        self.transformer = checkpoint.load_model().to(device)
+        if device == "cpu":  # There, fused attention's backward pass is a third of a step's time.
+            self.transformer.set_attn_implementation("eager")
         self._checkpoint = checkpoint
         self._dtype = getattr(torch, precision)
         self.needs_loss_scaling = precision == "float16"
