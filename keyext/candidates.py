@@ -38,6 +38,7 @@ class Candidate:
 class Analysis:
     """A document, ready to be scored."""
 
+    language: Language
     source: CleanText
     words: Words
     candidates: list[Candidate]
@@ -160,7 +161,9 @@ class CandidateFinder:
             length = end - start if end - start == 1 else words.spelling(start, end).count(" ") + 1
             if length in self._lengths and stopped.isdisjoint(range(start, end)):
                 grouped.setdefault(words.key(start, end), []).append((start, end))
-        return Analysis(text, words, [Candidate(key, ranges) for key, ranges in grouped.items()])
+        return Analysis(
+            self.tagger.language, text, words, [Candidate(key, ranges) for key, ranges in grouped.items()]
+        )
 
 
 def _has_substance(words: Words, start: int, end: int) -> bool:

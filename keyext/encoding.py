@@ -1,27 +1,46 @@
-"""Running the encoder over clean texts of any length."""
+"""Running the encoder beside the tagger, over texts of any length."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from operator import itemgetter
 
 import numpy as np
 
 from hsent_core.encoder import Encoder, Vectors, Window
-from keyext.cleaning import pieces
+from keyext.candidates import Analysis, CandidateFinder
+from keyext.cleaning import clean, pieces
+from keyext.documents import Document
+
+_LONGEST_ENCODED_AHEAD = 200_000  # Characters. The vectors of a longer text are pooled as they come.
+_PIECES_AT_ONCE = 128
 
 
-def encode(encoder: Encoder, texts: Sequence[str], size: int | None) -> Iterator[Iterator[Window]]:
-    """Each text's windows of `size` tokens, lazily. Use up one text's before asking for the next."""
+def analyse_and_encode(
+    documents: list[Document], finder: CandidateFinder, encoder: Encoder | None, size: int | None
+) -> Iterator[tuple[Analysis, Iterable[Window]]]:
+    """Each document's candidates and its windows of `size` tokens. Use these up before asking for the next."""
+    texts = [clean(document) for document in documents]
+    analyses = finder.analyse_clean(texts)
+    if encoder is None:
+        return ((analysis, ()) for analysis in analyses)
+    encoded = _encode(encoder, [text.text for text in texts], size)
+    if any(len(text.text) > _LONGEST_ENCODED_AHEAD for text in texts):
+        return zip(analyses, encoded, strict=True)
+    with ThreadPoolExecutor(1) as background:  # The encoder frees the GIL, so tagging goes on meanwhile.
+        windows = background.submit(lambda: list(map(list, encoded)))
+        return zip(list(analyses), windows.result(), strict=True)
+
+
+def _encode(encoder: Encoder, texts: Sequence[str], size: int | None) -> Iterator[Iterator[Window]]:
     cut = [(index, start, piece) for index, text in enumerate(texts) for start, piece in pieces(text)]
-    encoded = _in_groups(encoder, [piece for _, _, piece in cut], size)
+    groups = (
+        [piece for *_, piece in cut[n : n + _PIECES_AT_ONCE]] for n in range(0, len(cut), _PIECES_AT_ONCE)
+    )
+    encoded = (windows for group in groups for windows in encoder.windows_many(group, size=size))
     placed = ((index, start, windows) for (index, start, _), windows in zip(cut, encoded, strict=True))
     for _, group in groupby(placed, itemgetter(0)):
         yield (Window(w.offsets + start, w.vectors) for _, start, windows in group for w in windows)
-
-
-def _in_groups(encoder: Encoder, texts: list[str], size: int | None) -> Iterable[Iterator[Window]]:
-    for start in range(0, len(texts), 32):
-        yield from encoder.windows_many(texts[start : start + 32], size=size)
 
 
 def unit(vectors: Vectors) -> Vectors:

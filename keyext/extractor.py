@@ -1,7 +1,6 @@
 """Documents in, keyphrases out: candidates, then scores, then selection."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,17 +9,14 @@ from hsent_core.encoder import DEFAULT_ENCODER, Encoder, Vectors
 from hsent_core.errors import UsageError
 from hsent_core.progress import Progress, silent
 from keyext.candidates import Analysis, CandidateFinder
-from keyext.cleaning import clean
 from keyext.documents import Document, DocumentLike, Keyphrase, batches
-from keyext.encoding import encode, unit
+from keyext.encoding import analyse_and_encode, unit
 from keyext.errors import choose
 from keyext.languages import MULTILINGUAL_ENCODER, get_language
 from keyext.rankers import METHODS, WITH_ENCODER, unsupervised
-from keyext.rankers.fitted import Ranker
-from keyext.rankers.method import Scores, Windows
+from keyext.rankers.fitted import Ranker, default_ranker
+from keyext.rankers.method import Scores
 from keyext.selection import Selector
-
-_LONGEST_ENCODED_AHEAD = 200_000  # Characters. The vectors of a longer text are pooled as they come.
 
 
 class KeyphraseExtractor:
@@ -122,20 +118,10 @@ class KeyphraseExtractor:
     def _rank_batch(self, documents: list[Document], top: int) -> list[list[Keyphrase]]:
         return [
             self._select(analysis, self._method.score(analysis, windows), top) if analysis.candidates else []
-            for analysis, windows in self._analyse(documents)
+            for analysis, windows in analyse_and_encode(
+                documents, self._finder, self._encoder, self._method.window
+            )
         ]
-
-    def _analyse(self, documents: list[Document]) -> Iterator[tuple[Analysis, Windows]]:
-        texts = [clean(document) for document in documents]
-        analyses = self._finder.analyse_clean(texts)
-        if self._encoder is None:
-            return ((analysis, ()) for analysis in analyses)
-        encoded = encode(self._encoder, [text.text for text in texts], self._method.window)
-        if any(len(text.text) > _LONGEST_ENCODED_AHEAD for text in texts):
-            return zip(analyses, encoded, strict=True)
-        with ThreadPoolExecutor(1) as background:  # The encoder frees the GIL, so tagging goes on meanwhile.
-            windows = background.submit(lambda: list(map(list, encoded)))
-            return zip(list(analyses), windows.result(), strict=True)
 
     def _select(self, analysis: Analysis, scores: Scores, top: int) -> list[Keyphrase]:
         def embed(indices: Sequence[int]) -> Vectors | None:
@@ -162,7 +148,7 @@ def _choose_models(
     choose("method", method, dict.fromkeys(METHODS))
     if method == "fitted":
         if not isinstance(ranker, Ranker):
-            ranker = Ranker.load(ranker or ("general" if lang == "en" else "multilingual"))
+            ranker = Ranker.load(ranker or default_ranker(lang))
         ranker.check(lang, encoder)
         return ranker, encoder or ranker.encoder
     if ranker is not None:

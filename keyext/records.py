@@ -14,7 +14,7 @@ from keyext.reading import Columns, OnError
 
 # The first name of each role wins over the others.
 _NAMES = {
-    "text": "text body content abstract document article fulltext review reviewtext description comment message",
+    "text": "text body content abstract document article fulltext review reviewtext description comment",
     "title": "title headline",
     "id": "id docid documentid",
     "keyphrases": "keyphrases keywords",

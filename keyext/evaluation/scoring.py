@@ -1,6 +1,5 @@
 """Scoring methods against labelled documents."""
 
-import logging
 import time
 from collections.abc import Iterable
 from typing import Any
@@ -9,9 +8,6 @@ from hsent_core.progress import Progress, silent
 from keyext.evaluation.gold import Data, load_gold
 from keyext.evaluation.matching import CUTS, f1_scores
 from keyext.extractor import KeyphraseExtractor
-from keyext.rankers.fitted import fingerprint
-
-log = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -33,12 +29,8 @@ def evaluate(
     extractors = {m: KeyphraseExtractor(m, **(options if m == "fitted" else without_ranker)) for m in methods}
     results = {}
     for method, extractor in extractors.items():
-        ranker = extractor._ranker
-        if ranker and (seen := sum(fingerprint(document) in ranker.fingerprints for document in documents)):
-            log.warning(
-                "The ranker %s was fitted on %d of these %d documents, so its scores here are too high.",
-                *(ranker.name, seen, len(documents)),
-            )
+        if extractor._ranker:
+            extractor._ranker.warn_if_fitted_on(documents)
         started = time.perf_counter()
         ranked = extractor.rank_many(documents, max(CUTS), progress=progress)
         predictions = [[phrase.text for phrase in phrases] for phrases in ranked]

@@ -39,11 +39,11 @@ class Features:
         return np.array([self.columns[name] for name in names], dtype=np.float32).T
 
 
-def describe(analysis: Analysis, windows: Windows, tokenizer: Tokenizer | None, *, english: bool) -> Features:
+def describe(analysis: Analysis, windows: Windows, tokenizer: Tokenizer | None) -> Features:
     shortlist = _shortlist(analysis.candidates)
     phrases = _Phrases(analysis, [analysis.candidates[index] for index in shortlist])
     columns = dict([*_grammar(phrases), *_spelling(phrases), *_position(phrases), *_repetition(phrases)])
-    if english:
+    if analysis.language.code == "en":
         columns.update(_rarity(phrases))
     vectors = np.zeros((len(shortlist), 0), dtype=np.float32)
     if tokenizer is not None:
@@ -118,7 +118,10 @@ def _grammar(p: _Phrases) -> Columns:
         yield f"has_{name}", p.mean(is_kind[p.members])
     for name, kinds in {"link": "O&I", "possessive": "S", "adverb": "R", "number": "C"}.items():
         yield f"has_{name}", p.mean(p.is_a(kinds)[p.members]) > 0
-    whole = ~p.is_a("JNP")[p.starts - 1] & ~p.is_a("NP")[p.ends]
+    whole = (
+        ~p.is_a("JNP")[p.starts - 1]
+        & ~p.is_a("JNP" if p.analysis.language.adjectives_follow else "NP")[p.ends]
+    )
     yield "whole_share", p.share(whole)
     yield "whole_count", np.log1p(p.total(whole))
     yield "whole_ever", p.total(whole) > 0

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import re
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -23,7 +24,9 @@ FORMAT = 1
 MAX_FILE_BYTES = 32 * 2**20
 SHIPPED = Path(__file__).with_name("shipped")
 WINDOW = 256
-OVERLAP_PENALTY = 0.3
+OVERLAP_PENALTY = 0.4
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -65,21 +68,20 @@ class Ranker:
 
     def method(self, tokenizer: Tokenizer | None) -> Method:
         def score(analysis: Analysis, windows: Windows) -> Scores:
-            described = describe(analysis, windows, tokenizer, english=self.language == "en")
-            return self.score(described, len(analysis.candidates))
+            described = describe(analysis, windows, tokenizer)
+            scores = np.zeros(len(analysis.candidates))
+            scores[described.shortlist] = self.score(described)
+            return scores
 
         return Method(score, WINDOW if self.encoder else None, "nested", OVERLAP_PENALTY)
 
-    def score(self, described: Features, candidates: int) -> Scores:
-        """A score for each candidate: zero for those that are not on the shortlist."""
-        unknown = set(self.features) - set(described.columns)
-        if unknown or described.vectors.shape[1] != len(self.network.projection):
-            raise _damaged(
-                self.name, f"no feature is called {min(unknown)}" if unknown else "wrong vector size"
-            )
-        scores = np.zeros(candidates)
-        scores[described.shortlist] = self.network(described.matrix(self.features), described.vectors)
-        return scores
+    def score(self, described: Features) -> Scores:
+        """The chance that each shortlisted candidate is a keyphrase."""
+        if unknown := set(self.features) - set(described.columns):
+            raise _damaged(self.name, f"no feature is called {min(unknown)}")
+        if described.vectors.shape[1] != len(self.network.projection):
+            raise _damaged(self.name, "it does not fit the encoder's vectors")
+        return self.network(described.matrix(self.features), described.vectors)
 
     def check(self, lang: str, encoder: str | None) -> None:
         """Refuse a language or an encoder that the weights were not fitted for."""
@@ -94,6 +96,11 @@ class Ranker:
                 f"The ranker {self.name} was fitted with {self.encoder or 'no encoder'}, not {encoder}. "
                 "Leave out --encoder, pass --method hguke, or fit a ranker for it with keyext fit."
             )
+
+    def warn_if_fitted_on(self, documents: list[Document]) -> None:
+        if seen := sum(fingerprint(document) in self.fingerprints for document in documents):
+            message = "The ranker %s was fitted on %d of these %d documents, so its scores here are too high."
+            log.warning(message, self.name, seen, len(documents))
 
     def save(self, path: str | Path) -> None:
         stored = {
@@ -137,6 +144,10 @@ class Ranker:
             raise _damaged(name, f"it lacks {error}") from error
         except (TypeError, ValueError, AttributeError, OverflowError) as error:
             raise _damaged(name, first_line(error)) from error
+
+
+def default_ranker(lang: str) -> str:
+    return "general" if lang == "en" else "multilingual"
 
 
 def fingerprint(document: Document) -> str:

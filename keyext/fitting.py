@@ -1,0 +1,156 @@
+"""Fitting a ranker to a user's own labelled documents."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hsent_core.encoder import Encoder
+from hsent_core.errors import DataError, UsageError
+from hsent_core.files import refuse_overwrite
+from hsent_core.progress import Progress, silent
+from keyext.candidates import CandidateFinder
+from keyext.documents import Document, batches
+from keyext.encoding import analyse_and_encode
+from keyext.evaluation.gold import Data, load_gold
+from keyext.evaluation.matching import CUTS, f1_scores, gold_keys, match_key
+from keyext.extractor import KeyphraseExtractor
+from keyext.languages import get_language
+from keyext.rankers.features import Features, describe
+from keyext.rankers.fitted import OVERLAP_PENALTY, WINDOW, Ranker, default_ranker, fingerprint
+from keyext.rankers.training import Example, random_network, train
+from keyext.selection import Selector
+
+FEWEST_DOCUMENTS = 10
+_FOLDS = 5
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A document with all that is needed to train on it, or to rank it again without the encoder."""
+
+    document: Document
+    features: Features
+    labels: NDArray[np.bool_]
+    keys: list[str]
+    spellings: list[str]
+
+    def example(self, names: list[str]) -> Example:
+        return Example(self.features.matrix(names), self.features.vectors, self.labels)
+
+    def predict(self, ranker: Ranker, selector: Selector) -> list[str]:
+        scores = ranker.score(self.features)
+        return [self.spellings[i] for i, _ in selector.select(self.keys, scores, max(CUTS), lambda _: None)]
+
+
+def fit(
+    data: Data,
+    output: str | Path,
+    *,
+    ranker: str | Path | None = None,
+    lang: str = "en",
+    encoder: str | Path | None = None,
+    device: str = "auto",
+    encoding: str | None = None,
+    progress: Progress = silent,
+) -> dict[str, Any]:
+    """Fit a ranker to documents with `keyphrases`, starting from `ranker`, and write it to `output`.
+
+    Returns the count of `documents` and `folds`, the `baseline`'s name, and precision, recall and F1
+    `before`, `after` (cross-validated) and as the `gain`.
+    """
+    lang = get_language(lang).code
+    refuse_overwrite(output, [path for path in (data, ranker) if isinstance(path, str | Path)])
+    if Path(output).is_dir():
+        raise UsageError(f"{output} is a folder. Name a file, such as {Path(output, 'ranker.json')}.")
+    base = Ranker.load(ranker or default_ranker(lang))
+    base.check(lang, None if base.encoder or encoder is None else str(encoder))
+    name = Path(data).name if isinstance(data, str | Path) else "documents"
+    documents = [d for d in load_gold(data, encoding=encoding, progress=progress) if d.keyphrases]
+    _require_enough(len(documents), name, "with keyphrases")
+    base.warn_if_fitted_on(documents)
+
+    chosen = str(encoder) if encoder else base.encoder
+    model = Encoder(chosen, device=device) if chosen else None
+    labelled = list(label(documents, lang, model, progress))
+    _require_enough(sum(item.labels.any() for item in labelled), name, "with a keyphrase in their text")
+    documents = [item.document for item in labelled]
+    selector = Selector(lang, overlap_penalty=OVERLAP_PENALTY, diversity=0)
+    if chosen == base.encoder:
+        start, before = base, [item.predict(base, selector) for item in labelled]
+    else:
+        start = _for_another_encoder(base, labelled)
+        ranked = KeyphraseExtractor(ranker=base, lang=lang, device=device).rank_many(
+            documents, progress=progress
+        )
+        before = [[phrase.text for phrase in phrases] for phrases in ranked]
+
+    after = _cross_validate(start, labelled, selector, progress)
+    fitted_on = [*base.fitted_on, f"{name} ({len(documents):,} documents)"]
+    seen = base.fingerprints | set(map(fingerprint, documents))
+    fitted = _adapt(start, labelled)
+    replace(fitted, language=lang, encoder=chosen, fitted_on=fitted_on, fingerprints=seen).save(output)
+    scores = {"before": f1_scores(documents, before), "after": f1_scores(documents, after)}
+    gain = {key: value - scores["before"][key] for key, value in scores["after"].items()}
+    if gain["f1@10"] <= 0:
+        log.warning("The new ranker is no better than %s. More documents may help.", base.name)
+    return {"documents": len(documents), "folds": _FOLDS, "baseline": base.name, **scores, "gain": gain}
+
+
+def label(
+    documents: Sequence[Document], lang: str, encoder: Encoder | None, progress: Progress = silent
+) -> Iterator[Labelled]:
+    """Describe each document that has candidates, and mark those that are its keyphrases."""
+    finder, done = CandidateFinder(lang, "nested"), 0
+    for batch in batches(documents):
+        for document, (analysis, windows) in zip(
+            batch, analyse_and_encode(batch, finder, encoder, WINDOW), strict=True
+        ):
+            if analysis.candidates:
+                described = describe(analysis, windows, encoder and encoder.tokenizer)
+                candidates = [analysis.candidates[index] for index in described.shortlist]
+                spellings, gold = list(map(analysis.spelling, candidates)), gold_keys(document)
+                labels = np.array([match_key(spelling) in gold for spelling in spellings])
+                yield Labelled(document, described, labels, [c.key for c in candidates], spellings)
+        progress("Describing", done := done + len(batch), len(documents))
+
+
+def _require_enough(count: int, name: str, condition: str) -> None:
+    if count < FEWEST_DOCUMENTS:
+        raise DataError(
+            f"Fitting needs {FEWEST_DOCUMENTS} documents {condition}, and {name} has {count}. Add more."
+        )
+
+
+def _for_another_encoder(base: Ranker, labelled: list[Labelled]) -> Ranker:
+    """The weights of the features carry over; their scales and the projection of vectors do not."""
+    examples = [item.example(base.features) for item in labelled]
+    fresh = random_network(examples, hidden=1, projected=base.network.projection.shape[1])
+    network = replace(base.network, mean=fresh.mean, scale=fresh.scale, projection=fresh.projection / 10)
+    return replace(base, network=network)
+
+
+def _adapt(start: Ranker, labelled: list[Labelled]) -> Ranker:
+    examples = [item.example(start.features) for item in labelled]
+    steps = min(10 + len(labelled) // 2, 1000)  # Few documents leave it close to where it started.
+    return replace(start, network=train(start.network, examples, steps=steps, rate=2e-3))
+
+
+def _cross_validate(
+    start: Ranker, labelled: list[Labelled], selector: Selector, progress: Progress
+) -> list[list[str]]:
+    # Copies of a document share a fold, or each would be scored by a ranker that had learnt the other.
+    prints = [fingerprint(item.document) for item in labelled]
+    folds = np.unique(prints, return_inverse=True)[1] % _FOLDS
+    rankers = []
+    for fold in range(_FOLDS):
+        others = [item for item, its_fold in zip(labelled, folds, strict=True) if its_fold != fold]
+        rankers.append(_adapt(start, others) if others else start)
+        progress("Cross-validating", fold + 1, _FOLDS)
+    return [item.predict(rankers[fold], selector) for item, fold in zip(labelled, folds, strict=True)]
