@@ -9,3 +9,36 @@ settings.load_profile("seeded")
 def tiny_encoder():
     """The name of a real encoder that is small enough to fine-tune in a test."""
     return "google/bert_uncased_L-2_H-128_A-2"
+
+
+@pytest.fixture(scope="session")
+def reviews():
+    """Synthetic reviews with a split column. Shared, so copy before changing."""
+    from hetero_sentiment.data import demo_reviews
+
+    table = demo_reviews(600)
+    return table.assign(split=(["train"] * 8 + ["dev", "test"]) * 60)
+
+
+@pytest.fixture(scope="session")
+def train_small(reviews, tiny_encoder):
+    """`train`, quick: on `reviews` unless given others, with any config settings as keywords."""
+    from hetero_sentiment import train
+
+    def run(data=reviews, *, out=None, resume=False, progress=lambda *_: None, **settings):
+        config = {"preset": "fast", "encoder": tiny_encoder, "epochs": 2, "pretrain_epochs": 1, "width": 16}
+        return train(data, config=config | settings, out=out, resume=resume, device="cpu", progress=progress)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def model(train_small):
+    return train_small(epochs=4, width=64)
+
+
+@pytest.fixture(scope="session")
+def model_folder(model, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("saved") / "model"
+    model.save(folder)
+    return folder
