@@ -14,6 +14,7 @@ from hsent_core.files import refuse_overwrite
 from .common import Tool, examples, print_json, printable, progress_bars
 from .hsent_options import data_option, device_option, json_option, model_argument, read_options
 from .hsent_tables import print_degrees, print_scores, print_summary
+from .hsent_why import aspects, explain, report
 
 
 @click.group(
@@ -172,3 +173,7 @@ def update(model: Path, source: str, out: Path, device: str, read: ReadOptions) 
     with progress_bars() as progress:
         RatingModel.load(model, device=device).update(source, read=read, progress=progress).save(out)
     click.echo(f"Saved the model in {printable(out)}")
+
+
+for command in (aspects, explain, report):
+    main.add_command(command)

@@ -7,9 +7,11 @@ from typing import Any
 import pandas as pd
 
 from hetero_sentiment import storage
+from hetero_sentiment.aspects.effects import aspect_effects
 from hetero_sentiment.data import ReadOptions, iter_unrated, load_reviews
 from hetero_sentiment.evaluation.held_out import rows_of_split
 from hetero_sentiment.evaluation.metrics import evaluation
+from hetero_sentiment.explanation import explanation
 from hetero_sentiment.models.predictor import Predictor
 from hetero_sentiment.predicting import with_predictions
 from hetero_sentiment.updating import updated
@@ -56,6 +58,17 @@ class RatingModel:
         reviews = load_reviews(data, read or ReadOptions(), progress=progress)
         rows, predictor = rows_of_split(reviews, split, self._record.splits), self._predictor
         return evaluation(predictor.probabilities(rows, progress), rows, predictor.graph, predictor.scale)
+
+    def explain(
+        self, text: str, *, user: str = "", product: str = "", date: str | None = None
+    ) -> dict[str, Any]:
+        """One prediction as a `base` and `parts` that add up to `expected`, and the `words` that move it."""
+        return explanation(self._predictor, {"user": user, "product": product, "text": text, "date": date})
+
+    def aspects(self, *, product: str | None = None, user: str | None = None, top: int = 10) -> pd.DataFrame:
+        """What training reviews praise and blame: `aspect`, `mentions`, `effect`, `interval`, `examples`."""
+        graph = self._predictor.graph
+        return aspect_effects(self._record.opinions, graph, product=product, user=user, top=top)
 
     def update(
         self, data: Data, *, read: ReadOptions | None = None, progress: Progress = silent

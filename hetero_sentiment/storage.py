@@ -1,4 +1,4 @@
-"""The model folder: JSON and safetensors only, so that opening a stranger's runs no code.
+"""The model folder: JSON, safetensors and Parquet only, so that opening a stranger's runs no code.
 
 docs/formats.md describes it. A released format must open for good: to change it, raise `FORMAT`
 and read the old one too.
@@ -17,6 +17,7 @@ from safetensors import SafetensorError
 from safetensors import numpy as safetensors
 from scipy import sparse
 
+from hetero_sentiment.aspects.opinions import ASPECT_FILES, Opinions
 from hetero_sentiment.config import Config
 from hetero_sentiment.evaluation.held_out import Splits
 from hetero_sentiment.graph.edges import Edges
@@ -35,7 +36,7 @@ from hsent_core.files import atomic
 
 FORMAT = 1
 _MANIFEST = "model.json"
-_CHECKED = ("ids.json", "arrays.safetensors", *(f"encoder/{file}" for file in FILES))
+_CHECKED = ("ids.json", "arrays.safetensors", *ASPECT_FILES, *(f"encoder/{file}" for file in FILES))
 _OURS = {_MANIFEST, "metrics.json", "encoder", *_CHECKED}
 _CHANNELS = {"ngrams": Ngrams, "of_ngrams": Ridge, "of_vectors": Ridge}
 
@@ -49,6 +50,7 @@ class Record:
     summary: dict[str, Any]  # data, synthetic, seconds, dev and test.
     history: list[dict[str, Any]]  # For each epoch: stage, epoch, train_nll and dev.
     splits: Splits
+    opinions: Opinions | None = None
 
 
 def check_destination(folder: Path) -> None:
@@ -84,6 +86,8 @@ def save(predictor: Predictor, record: Record, folder: Path) -> None:
         _write_json(new / "metrics.json", record.summary | {"history": record.history})
         if predictor.encoder:
             predictor.encoder.checkpoint.copy_to(new / "encoder")
+        if record.opinions:
+            record.opinions.save(new)
         manifest = {
             "format": FORMAT,
             "config": asdict(predictor.config),
@@ -125,6 +129,8 @@ def load(folder: Path, device: str) -> tuple[Predictor, Record]:
 def _load(folder: Path, manifest: dict[str, Any], device: str) -> tuple[Predictor, Record]:
     config = Config(**manifest["config"] | {"without": tuple(manifest["config"]["without"])})
     for name in [name for name in _CHECKED if config.has("text") or not name.startswith("encoder/")]:
+        if name in ASPECT_FILES and not config.aspects:
+            continue
         if not (folder / name).is_file() or _sha256(folder / name) != manifest["sha256"][name]:
             raise ValueError(f"{name} is missing or has changed")
     groups: dict[str, Arrays] = {}
@@ -148,8 +154,10 @@ def _load(folder: Path, manifest: dict[str, Any], device: str) -> tuple[Predicto
     network.load_state_dict({name: torch.from_numpy(part) for name, part in groups["network"].items()})
     summary = json.loads((folder / "metrics.json").read_bytes())
     history = summary.pop("history")
-    predictor = Predictor(config, scale, encoder, scorer, graph, network, calibration)
-    return predictor, Record(summary, history, groups["splits"])
+    opinions = Opinions.load(folder) if config.aspects else None
+    vocabulary = opinions.vocabulary if opinions else None
+    predictor = Predictor(config, scale, encoder, scorer, graph, network, calibration, vocabulary)
+    return predictor, Record(summary, history, groups["splits"], opinions)
 
 
 def _flatten(edges: Edges) -> tuple[dict[str, list[str]], Arrays]:

@@ -46,4 +46,5 @@ def updated(
     )
     splits = {name: np.setdiff1d(prints, new.fingerprint) for name, prints in record.splits.items()}
     splits["train"] = np.union1d(splits["train"], new.fingerprint)
-    return replace(predictor, graph=graph, network=network), replace(record, splits=splits)
+    opinions = record.opinions and record.opinions.with_reviews(table, progress)
+    return replace(predictor, graph=graph, network=network), replace(record, splits=splits, opinions=opinions)

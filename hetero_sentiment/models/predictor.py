@@ -1,13 +1,14 @@
 """Reviews in, probabilities out: the parts of a trained model, working together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 import torch
 from scipy import sparse
 
+from hetero_sentiment.aspects.vocabulary import Vocabulary
 from hetero_sentiment.config import Config
 from hetero_sentiment.data import fingerprints
 from hetero_sentiment.graph.edges import Edges
@@ -36,6 +37,7 @@ class Predictor:
     graph: ReviewGraph
     network: Network
     calibration: Calibration
+    vocabulary: Vocabulary | None = None
 
     def probabilities(self, table: pd.DataFrame, progress: Progress = silent) -> Floats:
         """(n, classes), for rows of `user`, `product`, `text` and `date`."""
@@ -64,6 +66,8 @@ class Predictor:
     def edges(self, table: pd.DataFrame, vectors: Vectors | None) -> Edges:
         """The reviews as the graph sees them, without their ratings."""
         reviews = as_edges(table, *self.scorer(table["text"].tolist(), vectors), self.config)
+        if self.vocabulary:
+            reviews = replace(reviews, aspects=self.vocabulary.matrix(table["text"].tolist()))
         # The scorer was fitted on the rating of a review in the graph, so that review keeps the
         # out-of-fold scores that it has there.
         stored = self.graph.edges

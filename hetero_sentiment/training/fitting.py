@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import torch
 
+from hetero_sentiment.aspects.vocabulary import Vocabulary
 from hetero_sentiment.config import Config
 from hetero_sentiment.graph.edges import Edges
 from hetero_sentiment.graph.heterograph import ReviewGraph
@@ -33,7 +34,12 @@ log = logging.getLogger(__name__)
 
 
 def untrained(
-    train: pd.DataFrame, vectors: Vectors | None, scale: Scale, encoder: Encoder | None, config: Config
+    train: pd.DataFrame,
+    vectors: Vectors | None,
+    scale: Scale,
+    encoder: Encoder | None,
+    config: Config,
+    vocabulary: Vocabulary | None = None,
 ) -> tuple[Predictor, Edges]:
     """A predictor with its text scores and graph but a random network, and the training reviews."""
     nothing = np.zeros((len(train), 0), np.float32)
@@ -47,11 +53,14 @@ def untrained(
         use_ids=config.has("graph"),
     )
     reviews = replace(reviews, scores=scores, topic=topic)
+    if vocabulary:
+        reviews = replace(reviews, aspects=vocabulary.matrix(train["text"].tolist()))
     kept = np.random.default_rng(config.seed).permutation(len(reviews))
     graph = ReviewGraph(reviews[np.sort(kept[: max(1, round(config.edge_share * len(reviews)))])])
     torch.manual_seed(config.seed)
     network = build_network(config, graph, scale, encoder)
-    return Predictor(config, scale, encoder, scorer, graph, network, Calibration.none(scale)), reviews
+    calibration = Calibration.none(scale)
+    return Predictor(config, scale, encoder, scorer, graph, network, calibration, vocabulary), reviews
 
 
 def train_network(

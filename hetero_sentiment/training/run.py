@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hetero_sentiment.aspects.discovery import discover
+from hetero_sentiment.aspects.opinions import Opinions
 from hetero_sentiment.config import Config, resolve
 from hetero_sentiment.data import ReadOptions, assign_splits, fingerprints, load_reviews
 from hetero_sentiment.evaluation.held_out import remembered_splits
@@ -96,7 +98,11 @@ def train(
             vectors = {name: every[chosen] for name, chosen in rows.items()}
             del every
         parts = {name: table[chosen] for name, chosen in rows.items() if chosen.any()}
-        predictor, known = untrained(parts["train"], vectors["train"], scale, base, settings)
+        vocabulary = opinions = None
+        if base and settings.aspects:
+            vocabulary = discover(parts["train"], base, progress)
+            opinions = Opinions.fit(vocabulary, parts["train"], settings.seed, progress)
+        predictor, known = untrained(parts["train"], vectors["train"], scale, base, settings, vocabulary)
         dev = replace(predictor.edges(parts["dev"], vectors["dev"]), rating=parts["dev"]["rating"].to_numpy())
         predictor = train_network(
             predictor,
@@ -122,7 +128,8 @@ def train(
         "synthetic": reviews.synthetic,
         "seconds": time.monotonic() - began,
     }
-    model = RatingModel(predictor, Record(summary | results, position.history, remembered_splits(table)))
+    record = Record(summary | results, position.history, remembered_splits(table), opinions)
+    model = RatingModel(predictor, record)
     if out is not None and path and not team.rank:
         model.save(out)
         path.unlink(missing_ok=True)

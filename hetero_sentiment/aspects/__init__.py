@@ -1,0 +1,1 @@
+"""What reviews talk about, and what they say of it. docs/aspects.md describes the method."""

@@ -1,0 +1,87 @@
+"""From mentions to what is praised and blamed."""
+
+import difflib
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from hetero_sentiment.aspects.lexicon import FITS
+from hetero_sentiment.aspects.opinions import MAX_QUOTATION, Opinions
+from hetero_sentiment.data.canonical import clean_text
+from hetero_sentiment.graph.heterograph import ReviewGraph
+from hsent_core.errors import DataError, UsageError
+
+_PHANTOM_MENTIONS = 3  # Neutral ones, which shrink the effect of an aspect with few real ones.
+_EXAMPLES = 3
+_DECIMALS = 4
+_IDS_TO_SUGGEST_FROM = 20_000
+
+
+def aspect_effects(
+    opinions: Opinions | None, graph: ReviewGraph, *, product: str | None, user: str | None, top: int
+) -> pd.DataFrame:
+    """What `RatingModel.aspects` returns."""
+    if product is not None and user is not None:
+        raise UsageError("Aspects are listed for a product or for a user. Pass one of the two.")
+    if top < 1:
+        raise UsageError(f"top is {top}. It must be 1 or more.")
+    if opinions is None:
+        raise DataError("This model has no aspects. Train one that has: hsent train --data FILE --aspects")
+    asked = {"product": product, "user": user}
+    chosen = {side: clean_text(name) for side, name in asked.items() if name is not None}
+    mentions = opinions.mentions(**chosen)
+    for side, name in chosen.items():
+        if not name or (mentions.empty and name not in graph.ids[side]):
+            known = [known for known in graph.ids[side] if not known.startswith("\0")]
+            near = difflib.get_close_matches(name, known[:_IDS_TO_SUGGEST_FROM], 1)
+            remedy = f'Did you mean "{near[0]}"?' if near else "Add its reviews with hsent update."
+            raise DataError(f'The model has no training review of the {side} "{name}". {remedy}')
+    return strongest(mentions, opinions, top)
+
+
+def strongest(mentions: pd.DataFrame, opinions: Opinions, top: int) -> pd.DataFrame:
+    """The `top` best-attested effects, praise and blame in turn, from most praised to most blamed."""
+    mentions = mentions.assign(worth=mentions[FITS].mean(axis=1))
+    table = _effects(mentions, opinions.mean_squares)
+    table = table.iloc[np.argsort(-table["effect"].abs() * np.sqrt(table["mentions"]), kind="stable")]
+    turn = table.groupby(table["effect"] > 0).cumcount()
+    doubtful = table["effect"].abs() <= table["margin"]
+    table = table.iloc[np.lexsort((turn, doubtful))[:top]].sort_values("effect", ascending=False)
+    said = mentions.groupby("aspect")
+    rows = [
+        [
+            aspect,
+            count,
+            _rounded(effect),
+            [_rounded(effect - margin), _rounded(effect + margin)],
+            _examples(said.get_group(aspect), effect),
+        ]
+        for aspect, count, effect, margin in table.itertuples()
+    ]
+    return pd.DataFrame(rows, columns=["aspect", "mentions", "effect", "interval", "examples"])
+
+
+def _effects(mentions: pd.DataFrame, mean_squares: pd.Series) -> pd.DataFrame:
+    """For each aspect, a 95% margin that allows for who happened to write, and for doubt in the lexicon."""
+    groups = mentions.groupby("aspect")
+    count = groups.size()
+    padded = count + _PHANTOM_MENTIONS
+    by_fit = groups[FITS].sum().div(padded, axis=0)
+    spread = (count * groups["worth"].var(ddof=0) + _PHANTOM_MENTIONS * mean_squares[count.index]) / padded
+    error = np.sqrt(spread / padded + by_fit.var(axis=1))
+    margin = stats.t.ppf(0.975, len(FITS) - 1) * error
+    return pd.DataFrame({"mentions": count, "effect": by_fit.mean(axis=1), "margin": margin})
+
+
+def _examples(mentions: pd.DataFrame, effect: float) -> list[str]:
+    """The quotations that lean furthest the way of the effect, in the fewest words."""
+    lean = mentions["worth"] * np.sign(effect) / (MAX_QUOTATION + mentions["quotation"].str.len())
+    order = np.lexsort((mentions["fingerprint"], -lean))[: max(1, (lean > 0).sum())]
+    quotations = mentions["quotation"].iloc[order]
+    return quotations[~quotations.str.lower().duplicated()].head(_EXAMPLES).tolist()
+
+
+def _rounded(value: Any) -> float:
+    return round(float(value), _DECIMALS)
