@@ -93,7 +93,7 @@ def rank(
         print(f"Error: {printable(error)}", file=sys.stderr)
 
     output = None if output == "-" else output
-    format_ = format_ or _format_of(output)
+    format_ = _choose_format(format_, output)
     _protect_inputs(output, sources, [flags[name] for name in ("ranker", "phrases", "stop_phrases")])
     columns = {name: flags.pop(name) for name in ("text_col", "title_col", "id_col")}
     documents = keyext.read_documents(sources, **columns, encoding=encoding, on_error=report)
@@ -175,13 +175,15 @@ def _percentages(scores: dict[str, float], sign: str = "") -> Iterator[str]:
     return (f"{100 * scores[name]:{sign}.1f}" for name in _SCORES)
 
 
-def _format_of(output: str | None) -> str:
+def _choose_format(asked: str | None, output: str | None) -> str:
     suffix = Path((output or "").lower().removesuffix(".gz")).suffix
-    if suffix and suffix not in _FORMATS:
+    if asked not in (None, "csv") and suffix in (".xlsx", ".parquet"):
+        raise UsageError(f"{output} cannot hold the format {asked}. Leave out --format.")
+    if not asked and suffix and suffix not in _FORMATS:
         raise UsageError(
             f"Cannot tell the format of {output}. Pass --format, or end it in {', '.join(_FORMATS)}."
         )
-    return _FORMATS.get(suffix, "table")
+    return asked or _FORMATS.get(suffix, "table")
 
 
 def _protect_inputs(output: str | None, sources: tuple[str, ...], lists: list[str | None]) -> None:

@@ -33,6 +33,11 @@ class Candidate:
     key: str
     ranges: list[Range]
 
+    def coincides_with(self, other: "Candidate") -> bool:
+        """Whether the two are only cuts of the same places, as "yellow body" of "hazy yellow body"."""
+        pairs = zip(self.ranges, other.ranges, strict=False)
+        return len(self.ranges) == len(other.ranges) and all(a[0] < b[1] and b[0] < a[1] for a, b in pairs)
+
 
 @dataclass(frozen=True)
 class Analysis:
@@ -45,10 +50,14 @@ class Analysis:
     """In order of first occurrence."""
 
     def spelling(self, candidate: Candidate) -> str:
-        """The commonest spelling; of equals, the first outside the title, whose capitals mean nothing."""
-        title = self.words.highlight if self.source.has_title else 0
-        ranges = [r for r in candidate.ranges if r[0] >= title] or candidate.ranges
-        return Counter(self.words.spelling(*r) for r in ranges).most_common(1)[0][0]
+        """The commonest spelling, outside headlines if it occurs there too."""
+        if len(candidate.ranges) == 1:
+            return self.words.spelling(*candidate.ranges[0])
+        text, cased = self.words.text, self.words.cased
+        places = [slice(*self.words.characters(*r)) for r in candidate.ranges]
+        plain = [place for place in places if text[place] == cased[place]] or places
+        # Of equals the last is taken, since the first tends to open a title or a sentence.
+        return Counter(text[place] for place in reversed(plain)).most_common(1)[0][0]
 
     def spans(self, candidates: list[Candidate]) -> list[tuple[Span, ...]]:
         """Where each candidate occurs in the document, also inside longer phrases or tagged otherwise."""
@@ -140,8 +149,8 @@ class CandidateFinder:
         for batch in batches(documents):
             yield from self.analyse_clean([clean(document) for document in batch])
 
-    def analyse_clean(self, texts: list[CleanText]) -> Iterator[Analysis]:
-        return map(self._analysis, texts, self.tagger.tag(texts))
+    def analyse_clean(self, texts: list[CleanText]) -> list[Analysis]:
+        return list(map(self._analysis, texts, self.tagger.tag(texts)))
 
     def _phrase_set(self, phrases: Iterable[str]) -> PhraseSet:
         return PhraseSet([self.tagger.key(p) for p in ([phrases] if isinstance(phrases, str) else phrases)])

@@ -19,17 +19,16 @@ _PIECES_AT_ONCE = 128
 def analyse_and_encode(
     documents: list[Document], finder: CandidateFinder, encoder: Encoder | None, size: int | None
 ) -> Iterator[tuple[Analysis, Iterable[Window]]]:
-    """Each document's candidates and its windows of `size` tokens. Use these up before asking for the next."""
+    """Each document's candidates and its windows of `size` tokens. Use one's up before the next."""
     texts = [clean(document) for document in documents]
-    analyses = finder.analyse_clean(texts)
     if encoder is None:
-        return ((analysis, ()) for analysis in analyses)
+        return ((analysis, ()) for analysis in finder.analyse_clean(texts))
     encoded = _encode(encoder, [text.text for text in texts], size)
     if any(len(text.text) > _LONGEST_ENCODED_AHEAD for text in texts):
-        return zip(analyses, encoded, strict=True)
+        return zip(finder.analyse_clean(texts), encoded, strict=True)
     with ThreadPoolExecutor(1) as background:  # The encoder frees the GIL, so tagging goes on meanwhile.
         windows = background.submit(lambda: list(map(list, encoded)))
-        return zip(list(analyses), windows.result(), strict=True)
+        return zip(finder.analyse_clean(texts), windows.result(), strict=True)
 
 
 def _encode(encoder: Encoder, texts: Sequence[str], size: int | None) -> Iterator[Iterator[Window]]:

@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from hsent_core.encoder import DEFAULT_ENCODER, Encoder, Vectors
+from hsent_core.encoder import DEFAULT_ENCODER, Encoder
 from hsent_core.errors import UsageError
 from hsent_core.progress import Progress, silent
 from keyext.candidates import Analysis, CandidateFinder
 from keyext.documents import Document, DocumentLike, Keyphrase, batches
-from keyext.encoding import analyse_and_encode, unit
+from keyext.encoding import analyse_and_encode
 from keyext.errors import choose
 from keyext.languages import MULTILINGUAL_ENCODER, get_language
 from keyext.rankers import METHODS, WITH_ENCODER, unsupervised
@@ -71,11 +71,15 @@ class KeyphraseExtractor:
             "min_words": min_words,
             "max_words": max_words,
         }
-        self._finder = CandidateFinder(lang, candidates or self._method.grammar, **limits)
-        self._selector = Selector(lang, overlap_penalty=self._method.overlap_penalty, diversity=diversity)
-        seeds = _listed(seeds)
-        self._seed_keys = [self._finder.tagger.key(seed) for seed in seeds]
-        self._seed_vectors = unit(self._encoder.embed(seeds)) if self._encoder and seeds else None
+        grammar, seeds = candidates or self._method.grammar, _listed(seeds)
+        self._finder = CandidateFinder(lang, grammar, **limits)
+        self._selector = Selector(
+            lang,
+            nested=grammar == "nested" and phrases is None,
+            diversity=diversity,
+            seeds={self._finder.tagger.key(seed): seed for seed in seeds},
+            embed=self._encoder.embed if self._encoder else None,
+        )
         options = {"ranker": self._ranker, "lang": lang, "encoder": encoder, "device": device, **limits}
         self._remake = partial(
             KeyphraseExtractor, method, **options, candidates=candidates, seeds=seeds, diversity=diversity
@@ -124,20 +128,11 @@ class KeyphraseExtractor:
         ]
 
     def _select(self, analysis: Analysis, scores: Scores, top: int) -> list[Keyphrase]:
-        def embed(indices: Sequence[int]) -> Vectors | None:
-            phrases = [analysis.spelling(analysis.candidates[index]) for index in indices]
-            return unit(self._encoder.embed(phrases)) if self._encoder else None
-
-        keys = [candidate.key for candidate in analysis.candidates]
-        if self._seed_keys:
-            scores = self._selector.toward_seeds(keys, scores, self._seed_keys, self._seed_vectors, embed)
-        chosen = self._selector.select(keys, scores, top, embed)
-        candidates = [analysis.candidates[index] for index, _ in chosen]
+        chosen = self._selector.select(analysis.candidates, scores, top, analysis.spelling)
+        spans = analysis.spans([candidate for candidate, _ in chosen])
         return [
-            Keyphrase(analysis.spelling(candidate), round(score, 6), spans)
-            for candidate, (_, score), spans in zip(
-                candidates, chosen, analysis.spans(candidates), strict=True
-            )
+            Keyphrase(analysis.spelling(candidate), round(score, 6), places)
+            for (candidate, score), places in zip(chosen, spans, strict=True)
         ]
 
 

@@ -13,7 +13,7 @@ from hsent_core.encoder import Encoder
 from hsent_core.errors import DataError, UsageError
 from hsent_core.files import refuse_overwrite
 from hsent_core.progress import Progress, silent
-from keyext.candidates import CandidateFinder
+from keyext.candidates import Candidate, CandidateFinder
 from keyext.documents import Document, batches
 from keyext.encoding import analyse_and_encode
 from keyext.evaluation.gold import Data, load_gold
@@ -21,7 +21,7 @@ from keyext.evaluation.matching import CUTS, f1_scores, gold_keys, match_key
 from keyext.extractor import KeyphraseExtractor
 from keyext.languages import get_language
 from keyext.rankers.features import Features, describe
-from keyext.rankers.fitted import OVERLAP_PENALTY, WINDOW, Ranker, default_ranker, fingerprint
+from keyext.rankers.fitted import WINDOW, Ranker, default_ranker, fingerprint
 from keyext.rankers.training import Example, random_network, train
 from keyext.selection import Selector
 
@@ -38,15 +38,18 @@ class Labelled:
     document: Document
     features: Features
     labels: NDArray[np.bool_]
-    keys: list[str]
-    spellings: list[str]
+    candidates: list[Candidate]
+    spellings: dict[str, str]
 
     def example(self, names: list[str]) -> Example:
         return Example(self.features.matrix(names), self.features.vectors, self.labels)
 
     def predict(self, ranker: Ranker, selector: Selector) -> list[str]:
-        scores = ranker.score(self.features)
-        return [self.spellings[i] for i, _ in selector.select(self.keys, scores, max(CUTS), lambda _: None)]
+        chosen = selector.select(self.candidates, ranker.score(self.features), max(CUTS), self._spell)
+        return [self._spell(candidate) for candidate, _ in chosen]
+
+    def _spell(self, candidate: Candidate) -> str:
+        return self.spellings[candidate.key]
 
 
 def fit(
@@ -81,7 +84,7 @@ def fit(
     labelled = list(label(documents, lang, model, progress))
     _require_enough(sum(item.labels.any() for item in labelled), name, "with a keyphrase in their text")
     documents = [item.document for item in labelled]
-    selector = Selector(lang, overlap_penalty=OVERLAP_PENALTY, diversity=0)
+    selector = Selector(lang, nested=True)
     if chosen == base.encoder:
         start, before = base, [item.predict(base, selector) for item in labelled]
     else:
@@ -115,9 +118,9 @@ def label(
             if analysis.candidates:
                 described = describe(analysis, windows, encoder and encoder.tokenizer)
                 candidates = [analysis.candidates[index] for index in described.shortlist]
-                spellings, gold = list(map(analysis.spelling, candidates)), gold_keys(document)
-                labels = np.array([match_key(spelling) in gold for spelling in spellings])
-                yield Labelled(document, described, labels, [c.key for c in candidates], spellings)
+                spellings, gold = {c.key: analysis.spelling(c) for c in candidates}, gold_keys(document)
+                labels = np.array([match_key(spelling) in gold for spelling in spellings.values()])
+                yield Labelled(document, described, labels, candidates, spellings)
         progress("Describing", done := done + len(batch), len(documents))
 
 

@@ -63,13 +63,13 @@ def load_pipeline(code: str, *, parser: bool = False) -> "spacy.Language":
     Without `parser`, English has `token.tag_` only: its rules for `pos_` cost a third more time.
     """
     import spacy
-    from spacy.lang.char_classes import ALPHA, ALPHA_LOWER, HYPHENS
+    from spacy.lang.char_classes import ALPHA, ALPHA_LOWER, HYPHENS, UNITS
     from thinc.api import NumpyOps
 
     unused = ["ner", "senter", "lemmatizer"]
     if not parser:
         unused += ["parser", "attribute_ruler", "morphologizer" if code == "en" else "tagger"]
-    nlp = spacy.load(_locate(LANGUAGES[code].pipeline), exclude=unused)
+    nlp = spacy.load(locate(LANGUAGES[code].pipeline), exclude=unused)
     # thinc's bundled BLIS has no kernels for recent CPUs; NumPy's BLAS multiplies several times as fast.
     ops = NumpyOps(use_blis=False)
     for _, component in nlp.pipeline:
@@ -81,12 +81,14 @@ def load_pipeline(code: str, *, parser: bool = False) -> "spacy.Language":
     tokenizer = nlp.tokenizer
     assert isinstance(tokenizer, spacy.tokenizer.Tokenizer)
     tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer
+    suffixes = [rule for rule in nlp.Defaults.suffixes or () if UNITS not in rule]
+    tokenizer.suffix_search = spacy.util.compile_suffix_regex(suffixes).search  # "5G" is no five grams.
     for name in ("C#", "F#"):
         tokenizer.add_special_case(name, [{"ORTH": name}])
     return nlp
 
 
-def _locate(name: str) -> str | Path:
+def locate(name: str) -> str | Path:
     """The pipeline's installed package, or else its folder in the cache."""
     if find_spec(name):
         return name

@@ -1,71 +1,95 @@
 """From scored candidates to the final list: seed terms, near-duplicates and diversity."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
 import Stemmer
 
 from hsent_core.encoder import Vectors
+from keyext.candidates import Candidate
+from keyext.encoding import unit
 from keyext.rankers.method import Scores
 
-Embed = Callable[[Sequence[int]], Vectors | None]
-"""Vectors of length 1 for the candidates at some indices, or None if there is no encoder."""
+Embed = Callable[[Sequence[str]], Vectors]
+Spell = Callable[[Candidate], str]
 
+_NESTING_PENALTY = 0.4
 _SEED_PULL = 0.6
 _UNRELATED = 0.25  # The cosine of phrases that have nothing in common is about this.
-_EMBEDDED = 200
+_POOL = 200
+_EMBEDDED_FOR_SEEDS = 1000
 
 
 class Selector:
-    """Picks phrases one by one, each time lowering the scores of those that resemble the pick."""
+    """Picks phrases one by one, each time lowering the scores of those that resemble the pick.
 
-    def __init__(self, lang: str, *, overlap_penalty: float, diversity: float) -> None:
+    Args:
+        nested: Whether candidates are cut from one another, so that many say nearly the same.
+        seeds: The spelling of each seed term, by its key.
+        embed: An encoder of phrases. Without one, resemblance is shared words alone.
+    """
+
+    def __init__(
+        self,
+        lang: str,
+        *,
+        nested: bool,
+        diversity: float = 0.0,
+        seeds: dict[str, str] | None = None,
+        embed: Embed | None = None,
+    ) -> None:
         self._stemmer = Stemmer.Stemmer(lang)
-        self._overlap_penalty = overlap_penalty
-        self._diversity = diversity
+        self._nested, self._diversity, self._embed = nested, diversity, embed
+        self._seed_stems = [self._stems(key) for key in seeds or ()]
+        self._seed_vectors = unit(embed(list(seeds.values()))) if embed and seeds else None
 
-    def select(self, keys: list[str], scores: Scores, top: int, embed: Embed) -> list[tuple[int, float]]:
-        """The index and final score of up to `top` phrases. Scores never rise down the list."""
-        pool = np.argsort(-scores, kind="stable")[: max(_EMBEDDED, 4 * top)]
-        bags = [self._bag(keys[index]) for index in pool]
-        holders: dict[str, list[int]] = {}
+    def select(
+        self, candidates: list[Candidate], scores: Scores, top: int, spell: Spell
+    ) -> list[tuple[Candidate, float]]:
+        """Up to `top` phrases with their final scores, which never rise down the list."""
+        if self._seed_stems:
+            scores = scores + (1 - scores) * _SEED_PULL * self._closeness_to_seeds(candidates, scores, spell)
+        best = np.argsort(-scores, kind="stable")[: max(_POOL, 8 * top)]
+        pool, relevance = [candidates[index] for index in best], scores[best]
+        bags = [self._stems(candidate.key) for candidate in pool]
+        sizes = np.array([len(bag) for bag in bags])
+        holders = defaultdict(list)
         for place, bag in enumerate(bags):
             for stem in bag:
-                holders.setdefault(stem, []).append(place)
-        sizes = np.array([len(bag) for bag in bags])
-        vectors = embed(pool.tolist()) if self._diversity else None
+                holders[stem].append(place)
+        vectors = unit(self._embed(list(map(spell, pool)))) if self._embed and self._diversity else None
 
-        relevance, kept, open_ = scores[pool], np.ones(len(pool)), np.ones(len(pool), dtype=bool)
-        chosen = []
-        while len(chosen) < top and open_.any():
-            pick = int(np.where(open_, relevance * kept, -1).argmax())
-            chosen.append((int(pool[pick]), float(relevance[pick] * kept[pick])))
+        kept, available = np.ones(len(pool)), np.ones(len(pool), dtype=bool)
+        chosen: list[tuple[Candidate, float]] = []
+        while len(chosen) < top and available.any():
+            pick = int(np.where(available, relevance * kept, -1).argmax())
+            chosen.append((pool[pick], float(relevance[pick] * kept[pick])))
             shared = np.bincount([p for stem in bags[pick] for p in holders[stem]], minlength=len(pool))
-            open_ &= (shared < sizes) | (shared < sizes[pick])  # The same stems, in any order, rank once.
             overlap = 2 * shared / (sizes + sizes[pick])
+            available &= overlap < 1  # The same stems, in any order, rank once.
             likeness = overlap if vectors is None else np.maximum(overlap, _related(vectors @ vectors[pick]))
-            nested = shared == np.minimum(sizes, sizes[pick])
-            penalty = 1 - self._overlap_penalty * overlap * nested
-            kept = np.minimum(kept, penalty * (1 - self._diversity * np.sqrt(likeness)) ** 2)
+            factor = (1 - self._diversity * np.sqrt(likeness)) ** 2
+            if self._nested:
+                available[[p for p in shared.nonzero()[0] if pool[p].coincides_with(pool[pick])]] = False
+                factor *= 1 - _NESTING_PENALTY * overlap * (shared == np.minimum(sizes, sizes[pick]))
+            kept = np.minimum(kept, factor)
         return chosen
 
-    def toward_seeds(
-        self, keys: list[str], scores: Scores, seeds: list[str], seed_vectors: Vectors | None, embed: Embed
-    ) -> Scores:
-        """Move each score toward 1, as far as its phrase shares words or meaning with a seed term."""
-        seed_bags = [self._bag(seed) for seed in seeds]
+    def _closeness_to_seeds(self, candidates: list[Candidate], scores: Scores, spell: Spell) -> Scores:
+        bags = (self._stems(candidate.key) for candidate in candidates)
         closeness = np.array(
-            [max(2 * len(bag & s) / (len(bag) + len(s)) for s in seed_bags) for bag in map(self._bag, keys)]
+            [max(2 * len(a & b) / (len(a) + len(b)) for b in self._seed_stems) for a in bags]
         )
-        best = np.argsort(-scores, kind="stable")[: 5 * _EMBEDDED]
-        if seed_vectors is not None and (vectors := embed(best.tolist())) is not None:
-            closeness[best] = np.maximum(closeness[best], _related(vectors @ seed_vectors.T).max(axis=1))
-        return scores + (1 - scores) * _SEED_PULL * closeness
+        if self._embed and self._seed_vectors is not None:
+            best = np.argsort(-scores, kind="stable")[:_EMBEDDED_FOR_SEEDS]
+            cosines = unit(self._embed([spell(candidates[index]) for index in best])) @ self._seed_vectors.T
+            closeness[best] = np.maximum(closeness[best], _related(cosines).max(axis=1))
+        return closeness
 
-    def _bag(self, key: str) -> frozenset[str]:
-        return frozenset(
-            self._stemmer.stemWords([word for word in key.split(" ") if word not in ("of", "'s")] or [key])
-        )
+    def _stems(self, key: str) -> frozenset[str]:
+        words = [word for word in key.split(" ") if word not in ("of", "'s")]
+        return frozenset(self._stemmer.stemWords(words or [key]))
 
 
 def _related(cosines: Vectors) -> Scores:

@@ -7,23 +7,29 @@ P proper      C number       D participle     S possessive    I preposition  R a
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
-from operator import itemgetter
+from typing import TYPE_CHECKING
 
 import numpy as np
 import Stemmer
 from numpy.typing import NDArray
 
-from keyext.cleaning import PIECE, CleanText, pieces
+from keyext.casing import recase
+from keyext.cleaning import CleanText, pieces
 from keyext.languages import Language, load_pipeline
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
 
 Range = tuple[int, int]
 """The index of a first word, and of the word after the last."""
 
 _LONGEST_HIGHLIGHT = 100
+_MOST_REMEMBERED = 200_000
 _TAGS = {
     "N": "NN NNS NOUN",
     "P": "NNP NNPS PROPN",
@@ -61,6 +67,8 @@ class Words:
     """The words of a clean text, as parallel sequences."""
 
     text: str
+    cased: str
+    """`text` as it was tagged, without the capitals of headlines."""
     offsets: NDArray[np.int64]
     """Each word's start and end in `text`: (n, 2)."""
     kinds: str
@@ -118,42 +126,34 @@ class Tagger:
         """What `Words.key` gives for this phrase, in any case or inflection."""
         return " ".join(self._word_key(token.text) for token in self._nlp.tokenizer(" ".join(phrase.split())))
 
-    def tag(self, texts: Sequence[CleanText]) -> Iterator[Words]:
-        parts = (
-            (piece, (index, start))
-            for index, text in enumerate(texts)
-            for start, piece in pieces(self._readable(text))
-        )
-        tag = "TAG" if self.language.code == "en" else "POS"
-        tagged = self._nlp.pipe(parts, as_tuples=True, batch_size=8)
-        for index, group in groupby(((*place, doc) for doc, place in tagged), itemgetter(0)):
-            offsets, described, chunks = [], [], []  # type: ignore[var-annotated]
-            for _, start, doc in group:
-                if self._parse:
-                    chunks += [(len(described) + c.start, len(described) + c.end) for c in doc.noun_chunks]
-                places = doc.to_array(["IDX", "LENGTH"]).astype(np.int64).reshape(-1, 2)
-                offsets.append(start + places.cumsum(axis=1))
-                described += map(self._describe, doc.to_array("ORTH").tolist(), doc.to_array(tag).tolist())
-            kinds = "".join(kind for kind, _ in described)
-            stop = re.search("/" if texts[index].has_title else "[./]", kinds)
-            highlight = min(stop.start() + 1 if stop else len(kinds), _LONGEST_HIGHLIGHT)
-            keys = [key for _, key in described]
-            yield Words(texts[index].text, np.concatenate(offsets), kinds, keys, highlight, chunks)
+    def tag(self, texts: Sequence[CleanText]) -> list[Words]:
+        # German capitalises every noun, so its titles are as they should be.
+        cased = [recase(text, headlines=self.language.code != "de") for text in texts]
+        parts = ((piece, (index, start)) for index, text in enumerate(cased) for start, piece in pieces(text))
+        # spaCy keeps every word it has seen, unless told otherwise, which makes it slower.
+        with self._nlp.memory_zone() if len(self._nlp.vocab) > _MOST_REMEMBERED else nullcontext():
+            tagged = self._nlp.pipe(parts, as_tuples=True, batch_size=8)
+            return [
+                self._words(texts[index], cased[index], ((start, doc) for doc, (_, start) in group))
+                for index, group in groupby(tagged, lambda result: result[1][0])
+            ]
 
-    def _readable(self, text: CleanText) -> str:
-        """The text with a Capitalised Title in the body's own case, or every word of it passes for a name."""
-        title, _, body = text.text.partition("\n")
-        if not text.has_title or self.language.code == "de" or re.search(r"\b[a-z]{5}", title):
-            return text.text
-        known = set(re.findall(r"(?<=[\w,] )\w+", body[:PIECE]))
-
-        def recase(match: re.Match[str]) -> str:
-            word = match[0]
-            usual = next((form for form in (word.lower(), word, word.title()) if form in known), None)
-            recased = usual or (word.lower() if word.istitle() or title.isupper() else word)
-            return recased if len(recased) == len(word) else word
-
-        return re.sub(r"\w+", recase, title) + text.text[len(title) :]
+    def _words(self, source: CleanText, cased: str, docs: Iterable[tuple[int, "Doc"]]) -> Words:
+        offsets, chunks = [], []
+        described: list[tuple[str, str]] = []
+        for start, doc in docs:
+            if self._parse:
+                chunks += [(len(described) + c.start, len(described) + c.end) for c in doc.noun_chunks]
+            tag = "TAG" if self.language.code == "en" else "POS"
+            table = doc.to_array(["IDX", "LENGTH", "ORTH", tag]).reshape(-1, 4)
+            offsets.append(start + table[:, :2].astype(np.int64).cumsum(axis=1))
+            if len(doc) == 1 and not start:  # Without context the tagger guesses, and a lone word is a term.
+                table[0, 3] = self._nlp.vocab.strings["NOUN"]
+            described += map(self._describe, *table[:, 2:].T.tolist())
+        kinds, keys = "".join(kind for kind, _ in described), [key for _, key in described]
+        stop = re.search("/" if source.has_title else "[./]", kinds)
+        highlight = min(stop.start() + 1 if stop else len(kinds), _LONGEST_HIGHLIGHT)
+        return Words(source.text, cased, np.concatenate(offsets), kinds, keys, highlight, chunks)
 
     def _kind_and_key(self, word_id: int, tag_id: int) -> tuple[str, str]:
         word, tag = self._nlp.vocab.strings[word_id], self._nlp.vocab.strings[tag_id]

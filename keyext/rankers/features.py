@@ -130,7 +130,9 @@ def _grammar(p: _Phrases) -> Columns:
 
 
 def _spelling(p: _Phrases) -> Columns:
-    spellings = [p.words.spelling(*c.ranges[len(c.ranges) // 2]) for c in p.candidates]
+    spellings = [
+        p.words.cased[slice(*p.words.characters(*c.ranges[len(c.ranges) // 2]))] for c in p.candidates
+    ]
     for length in (1, 2, 3, 4):
         yield f"over_{length}_words", p.lengths > length
     yield "hyphens", np.minimum([text.count("-") for text in spellings], 3)

@@ -24,7 +24,6 @@ FORMAT = 1
 MAX_FILE_BYTES = 32 * 2**20
 SHIPPED = Path(__file__).with_name("shipped")
 WINDOW = 256
-OVERLAP_PENALTY = 0.4
 
 log = logging.getLogger(__name__)
 
@@ -73,7 +72,7 @@ class Ranker:
             scores[described.shortlist] = self.score(described)
             return scores
 
-        return Method(score, WINDOW if self.encoder else None, "nested", OVERLAP_PENALTY)
+        return Method(score, WINDOW if self.encoder else None, "nested")
 
     def score(self, described: Features) -> Scores:
         """The chance that each shortlisted candidate is a keyphrase."""

@@ -20,8 +20,6 @@ class Method:
     window: int | None = None
     """The tokens it has the encoder read at once, or None if it needs no encoder."""
     grammar: str = "pattern"
-    overlap_penalty: float = 0.0
-    """How far a phrase sinks for repeating the words of a better one."""
 
 
 def relative(scores: NDArray[np.floating]) -> Scores:

@@ -1,0 +1,105 @@
+"""keyext's speed beside its peers', and its growth: python -m benchmarks.speed_keyext DATA/keyphrases"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from itertools import cycle, islice
+from pathlib import Path
+
+from benchmarks.keyphrases_data import read_set
+from hsent_core.encoder import DEFAULT_ENCODER
+
+ARTICLE = Path(__file__).parents[1] / "examples" / "article.txt"
+KEYEXT = [sys.executable, "-c", "from hsent_cli.keyext import main; main()"]
+KEYBERT = f"""
+from keybert import KeyBERT
+print(KeyBERT({DEFAULT_ENCODER!r}).extract_keywords(open({str(ARTICLE)!r}).read(), top_n=15))
+"""
+
+
+def run(command: list[str], **environment: str) -> tuple[float, float]:
+    """The seconds and peak megabytes of a fresh process."""
+    started = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env={**os.environ, **environment})
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def growth(data: Path) -> None:
+    abstracts = [d for part in ("test", "dev", "train") for d in read_set(data, f"inspec.{part}")[None]]
+    book = "\n\n".join(document.text for document in read_set(data, "semeval2010.test")[None])
+    records = [json.dumps({"title": d.title, "text": d.text}) + "\n" for d in abstracts]
+    inputs = {
+        "abstracts": (".jsonl", 500, lambda size: "".join(islice(cycle(records), size))),
+        "characters in one document": (".txt", 200_000, lambda size: book[:size]),
+    }
+    print("| Input | Seconds | Peak memory |\n|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        for unit, (suffix, usual, content) in inputs.items():
+            for size in (usual, 10 * usual):
+                (path := Path(scratch, f"input{suffix}")).write_text(content(size), encoding="utf-8")
+                seconds, megabytes = run([*KEYEXT, "rank", str(path), "--format", "jsonl"])
+                print(f"| {size:,} {unit} | {seconds:.1f} | {megabytes:,.0f} MB |", flush=True)
+
+
+def cold(data: Path) -> None:
+    def median(command: list[str]) -> float:
+        # Offline, so that KeyBERT is not charged for asking the hub about a model it already has.
+        return statistics.median(run(command, HF_HUB_OFFLINE="1")[0] for _ in range(3))
+
+    theirs, ours = median([sys.executable, "-c", KEYBERT]), median([*KEYEXT, "rank", str(ARTICLE)])
+    print("| One article, from a cold process | Seconds |\n|---|---|")
+    print(f"| A KeyBERT script | {theirs:.1f} |")
+    print(f"| `keyext rank` | {ours:.1f}, {theirs / ours:.1f} times as fast |")
+    print(f"| `keyext --help` | {median([*KEYEXT, '--help']):.2f} |", flush=True)
+
+
+def warm(data: Path) -> None:
+    from benchmarks.keyphrases import ours
+    from benchmarks.keyphrases_peers import Extract, keybert, yake
+    from keyext import KeyphraseExtractor
+    from keyext.evaluation.matching import f1_scores
+
+    documents, warm_up = read_set(data, "inspec.test")[None], read_set(data, "inspec.dev")[None][:8]
+
+    def timed(name: str, extract: Extract, baseline: float | None = None) -> float:
+        extract(warm_up)
+        started = time.perf_counter()
+        predictions = extract(documents)
+        seconds, f1 = time.perf_counter() - started, 100 * f1_scores(documents, predictions)["f1@10"]
+        ratio = f", {baseline / seconds:.1f} times as fast" if baseline else ""
+        print(f"| {name} | {seconds:.1f}{ratio} | {f1:.1f} |", flush=True)
+        return seconds
+
+    print("| Inspec test, after loading | Seconds | F1@10 |\n|---|---|---|")
+    seconds = timed("KeyBERT with KeyphraseVectorizers", keybert("en"))
+    timed("`keyext`", ours(KeyphraseExtractor()), seconds)
+    seconds = timed("YAKE", yake("en"))
+    timed("`keyext --ranker light`", ours(KeyphraseExtractor(ranker="light")), seconds)
+
+
+# Growth comes first: on Linux a child's peak memory starts at its parent's, which the peers swell.
+PARTS: dict[str, Callable[[Path], None]] = {"growth": growth, "cold": cold, "warm": warm}
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of keyphrase sets, as JSON Lines")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    args = parser.parse_args(argv)
+    for name in filter(args.only.__contains__, PARTS):
+        PARTS[name](args.data)
+        print()
+
+
+if __name__ == "__main__":
+    main()

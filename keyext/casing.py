@@ -1,0 +1,40 @@
+"""Undoing capitals that mean nothing, which would make every word pass for a name or an acronym."""
+
+import re
+
+from keyext.cleaning import PIECE, CleanText
+
+_SHOUTING = re.compile(r"\b(?:[A-ZÀ-Þ'’-]{1,30}[ ,.;:\"()]{1,3}){3,}[A-ZÀ-Þ'’-]{1,30}\b")
+_WORD = re.compile(r"\w+")
+
+
+def recase(source: CleanText, *, headlines: bool = True) -> str:
+    """The same text, with a Capitalised Title and SHOUTED SENTENCES in the case that it uses elsewhere."""
+    text = source.text
+    stretches = [m.span() for m in _SHOUTING.finditer(text) if re.search(r"\w{6}", m[0])]
+    title = text.partition("\n")[0]
+    if headlines and source.has_title and not re.search(r"\b[a-z]{5}", title):
+        stretches = [(0, len(title)), *(span for span in stretches if span[0] > len(title))]
+    if not stretches:
+        return text
+
+    parts, done = [], 0
+    for start, end in stretches:
+        parts += [text[done:start], text[start:end]]
+        done = end
+    parts.append(text[done:])
+    known = set(re.findall(r"(?<=[\w,(]) ?\b(\w+)", "\n".join(parts[::2])[: 5 * PIECE]))
+    parts[1::2] = [_in_usual_case(part, known) for part in parts[1::2]]
+    return "".join(parts)
+
+
+def _in_usual_case(stretch: str, known: set[str]) -> str:
+    shouted = stretch.isupper()
+
+    def usual(match: re.Match[str]) -> str:
+        word = match[0]
+        seen = next((form for form in (word.lower(), word, word.title()) if form in known), None)
+        recased = seen or (word.lower() if shouted or word.istitle() else word)
+        return recased if len(recased) == len(word) else word  # "İ".lower() is two characters.
+
+    return _WORD.sub(usual, stretch)

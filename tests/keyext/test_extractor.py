@@ -1,0 +1,208 @@
+import itertools
+import pickle
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hsent_core.errors import DataError, UsageError
+from keyext import Document, KeyphraseExtractor, Span, encoding
+from keyext.documents import MAX_CHARACTERS
+
+
+def texts(phrases):
+    return [phrase.text for phrase in phrases]
+
+
+def rank(text, top=15, **options):
+    return texts(KeyphraseExtractor(ranker="light", **options).rank(text, top=top))
+
+
+@pytest.mark.parametrize("ranker", ["general", "science", "news", "light"])
+def test_each_shipped_ranker_finds_what_an_article_is_about(ranker, article):
+    phrases = KeyphraseExtractor(ranker=ranker).rank(article)
+    assert {"heat pump", "cold climates", "coefficient of performance", "gas boiler"} <= set(texts(phrases))
+    scores = [phrase.score for phrase in phrases]
+    assert scores == sorted(scores, reverse=True) and 0 < scores[-1] < scores[0] < 1
+
+
+def test_inflections_rank_once_with_every_occurrence():
+    text = "A heat pump is quiet. Heat pumps are cheap, and the big heat pump is best."
+    phrases = KeyphraseExtractor("tfidf").rank(text, title="On heat-pumps")
+    (pump,) = [phrase for phrase in phrases if "pump" in phrase.text and "big" not in phrase.text]
+    assert pump.spans == (
+        Span("title", 3, 13),
+        Span("text", 2, 11),
+        Span("text", 22, 32),
+        Span("text", 56, 65),
+    )
+
+
+PARTS = [
+    "heat pump",
+    "Cafe\u0301 owner",
+    "שוק ההון",
+    "😀",
+    "👩‍👩‍👧",
+    "İstanbul",
+    "the",
+    "of",
+    "is",
+    "x-ray",
+    "ﬁle",
+    "[3]",
+]
+GAPS = [" ", " ", " ", ". ", ", ", "\n", "\r\n", "\n\n", "\t", "\u00a0", "\u200f", " **", "\ud83d", ""]
+MIXED = st.lists(st.tuples(st.sampled_from(PARTS), st.sampled_from(GAPS)), max_size=25).map(
+    lambda pairs: "".join(itertools.chain(*pairs))
+)
+
+
+@pytest.mark.parametrize("extractor", ["general", "light"])
+def test_spans_spell_their_phrase_in_any_script(extractor, request):
+    extractor = request.getfixturevalue(extractor)
+    key = extractor._finder.tagger.key
+
+    @given(MIXED | st.text(), st.none() | MIXED)
+    def check(text, title):
+        document = Document(text, title)
+        for phrase in extractor.rank(text, title, top=50):
+            found = [" ".join(getattr(document, s.field)[s.start : s.end].split()) for s in phrase.spans]
+            assert phrase.text in found and len(set(map(key, found))) == 1
+            assert 0 <= phrase.score <= 1
+
+    check()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("", []), (" \n", []), ("?!", []), ("Go away quickly.", []), ("photosynthesis", ["photosynthesis"])],
+)
+def test_scant_text_gives_what_there_is(general, text, expected):
+    assert texts(general.rank(text, top=1000)) == expected
+
+
+def test_a_title_alone_is_ranked(general):
+    assert general.rank("", title="Solar panels")[0].spans == (Span("title", 0, 12),)
+
+
+def test_a_document_gets_the_same_result_alone_as_in_a_batch(general, article):
+    documents = [*article.split("\n\n"), "", article]
+    assert list(general.rank_many(documents)) == [general.rank(text) for text in documents]
+
+
+def test_layout_changes_offsets_only(general, article):
+    def scored(text):
+        return [(phrase.text, phrase.score) for phrase in general.rank(text)]
+
+    unwrapped = re.sub(r"(?<!\n)\n(?!\n)", " ", article)
+    assert scored(article.replace("\n", "\r\n")) == scored(unwrapped) == scored(article)
+
+
+def test_rank_many_is_lazy(light):
+    assert texts(next(light.rank_many(itertools.repeat("cats")))) == ["cats"]
+
+
+def test_a_phrase_of_the_last_third_is_found(general, article, monkeypatch):
+    ending = (
+        "A molten salt battery can store the surplus. Each molten salt battery is sealed. The town "
+        "bought a molten salt battery last year, and the molten salt battery has worked well.\n\n"
+    )
+    filler = "\n\n".join(
+        f"{part} We noted item{n} and sample{n}." for n, part in enumerate(article.split(". ") * 6)
+    )
+    text = f"{filler}\n\n{ending * 6}"
+    phrases = general.rank(text)
+    (battery,) = [phrase for phrase in phrases if phrase.text == "molten salt battery"]
+    assert len(battery.spans) == 24 and battery.spans[0].start > 0.8 * len(text) > 10_000
+    monkeypatch.setattr(encoding, "_LONGEST_ENCODED_AHEAD", 0)  # As a book is read.
+    assert general.rank(text) == phrases
+
+
+def test_cuts_of_one_phrase_do_not_crowd_the_list():
+    found = rank("It poured a hazy yellow body with a white cap.")
+    assert sum("body" in phrase for phrase in found) == sum("cap" in phrase for phrase in found) == 1
+
+
+@pytest.mark.parametrize("ranker", ["general", "light"])
+def test_diversity_spreads_the_list(ranker, article):
+    def repeated_words(diversity):
+        phrases = KeyphraseExtractor(ranker=ranker, diversity=diversity).rank(article)
+        words = " ".join(texts(phrases)).split()
+        return len(words) - len(set(words))
+
+    assert repeated_words(0) > repeated_words(0.4) >= repeated_words(1) == 0
+
+
+def test_stop_phrases_match_in_any_case_and_inflection(article):
+    found = rank(article, 200, stop_phrases=["HEAT PUMPS", "Climate"])
+    assert not any("pump" in phrase or "climate" in phrase.lower() for phrase in found)
+    assert any("heat exchanger" in phrase for phrase in found)
+
+
+def test_own_candidates_are_the_only_ones_whatever_their_tags(article):
+    phrases = ["Gas Boilers", "boiler", "starting and stopping", "unicorn"]
+    assert set(rank(article, phrases=phrases)) == {"gas boiler", "boiler", "starting and stopping"}
+    assert rank(article, phrases=[]) == []
+
+
+def test_seed_terms_pull_up_phrases_by_words_or_by_meaning(general, article):
+    assert "borehole" not in rank(article) and "borehole" in rank(article, 3, seeds=["boreholes"])
+    steered = KeyphraseExtractor(seeds="greenhouse pollution").rank(article, top=7)
+    assert "carbon emissions" in texts(steered) and "carbon emissions" not in texts(
+        general.rank(article, top=7)
+    )
+
+
+@pytest.mark.parametrize(("low", "high"), [(1, 1), (2, 2), (3, 4)])
+def test_length_limits(article, low, high):
+    found = rank(article, 10, min_words=low, max_words=high)
+    assert len(found) == 10 and all(low <= len(phrase.split()) <= high for phrase in found)
+
+
+def test_french():
+    text = (
+        "La banque centrale européenne relève ses taux\n\nLa banque centrale européenne a relevé jeudi "
+        "ses taux directeurs pour freiner l'inflation. Les taux directeurs pèsent sur le marché immobilier."
+    )
+    found = texts(KeyphraseExtractor(lang="fr").rank(text, top=6))
+    assert {"banque centrale européenne", "taux directeurs", "inflation"} <= set(found)
+
+
+def test_an_extractor_can_be_sent_to_another_process(article):
+    extractor = KeyphraseExtractor(ranker="light", stop_phrases=iter(["gas"]), seeds=["frost"], max_words=2)
+    assert pickle.loads(pickle.dumps(extractor)).rank(article) == extractor.rank(article)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"method": "magic"}, "Choose from fitted, hguke"),
+        ({"ranker": "sports"}, "no file, nor one of general"),
+        ({"method": "hguke", "ranker": "news"}, "takes no ranker"),
+        ({"encoder": "bert-base-uncased"}, "fitted with sentence-transformers/all-MiniLM-L6-v2, not bert"),
+        ({"ranker": "light", "encoder": "bert-base-uncased"}, "fitted with no encoder"),
+        ({"ranker": "news", "lang": "fr"}, "--ranker multilingual"),
+        ({"method": "tfidf", "lang": "de"}, "English words only"),
+        ({"ranker": "light", "candidates": "verbs"}, "Choose from pattern"),
+        ({"diversity": float("nan")}, "from 0 to 1"),
+        ({"min_words": 3, "max_words": 2}, "from 3 to 2 words"),
+    ],
+)
+def test_wrong_options_name_the_remedy(options, message):
+    with pytest.raises(UsageError, match=message):
+        KeyphraseExtractor(**options)
+
+
+def test_wrong_documents_are_refused(light):
+    with pytest.raises(DataError, match="not float"):
+        light.rank(float("nan"))
+    with pytest.raises(DataError, match="over the limit of 10,000,000"):
+        light.rank("a" * (MAX_CHARACTERS + 1))
+    with pytest.raises(DataError, match='"text" field'):
+        list(light.rank_many([{"body": "cats"}]))
+    with pytest.raises(UsageError, match="one string"):
+        light.rank_many("cats")
+    with pytest.raises(UsageError, match="at least 1"):
+        light.rank("cats", top=0)

@@ -1,0 +1,88 @@
+"""What the first release promises for good: its names, and that its ranker files keep working."""
+
+import inspect
+import json
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import keyext
+from hsent_core.encoder import Encoder
+from hsent_core.errors import DataError
+from keyext.rankers.fitted import Ranker
+from keyext.rankers.training import Example, random_network
+
+DATA = Path(__file__).with_name("data")
+SIGNATURES = {
+    "Document": "text title id keyphrases stemmed",
+    "Keyphrase": "text score spans",
+    "KeyphraseExtractor": "method ranker lang encoder device candidates phrases stop_phrases seeds "
+    "min_words max_words diversity",
+    "KeyphraseVectorizer": "top min_df options",
+    "Span": "field start end",
+    "evaluate": "data methods encoding progress options",
+    "fit": "data output ranker lang encoder device encoding progress",
+    "read_documents": "sources text_col title_col id_col encoding on_error",
+}
+
+
+def parameters(function):
+    return " ".join(inspect.signature(function).parameters)
+
+
+def test_public_names():
+    assert {name: parameters(getattr(keyext, name)) for name in keyext.__all__} == SIGNATURES
+    methods = {name: parameters(f) for name, f in vars(keyext.KeyphraseExtractor).items() if name[0] != "_"}
+    assert methods == {"rank": "self text title top", "rank_many": "self documents top ray progress"}
+
+
+def test_a_ranker_of_format_1_gives_its_recorded_output(monkeypatch):
+    """Its weights are random and cover every feature, so a change to any of them shows."""
+    monkeypatch.setattr("keyext.extractor.Encoder", partial(Encoder, precision="float32", device="cpu"))
+    recorded = json.loads((DATA / "ranker-v1-output.json").read_text())
+    found = keyext.KeyphraseExtractor(ranker=DATA / "ranker-v1.json").rank(
+        recorded["text"], recorded["title"]
+    )
+    assert [phrase.text for phrase in found] == list(recorded["scores"])
+    assert [phrase.score for phrase in found] == pytest.approx(list(recorded["scores"].values()), abs=1e-4)
+
+
+@given(st.integers(1, 5), st.integers(0, 4), st.integers(1, 3), st.text())
+def test_saving_and_loading_keeps_a_ranker(tmp_path_factory, features, dimension, hidden, source):
+    x, v = (np.random.default_rng(0).normal(size=(9, n)).astype(np.float32) for n in (features, dimension))
+    network = random_network([Example(x, v, x[:, 0] > 0)], hidden=hidden, projected=2)
+    path = tmp_path_factory.mktemp("ranker") / "r.json"
+    Ranker("r", None, None, [source], list("abcde"[:features]), network, frozenset(["ab12"])).save(path)
+    loaded = Ranker.load(path)
+    assert (loaded.fitted_on, loaded.fingerprints) == ([source], {"ab12"})
+    assert loaded.network(x, v) == pytest.approx(network(x, v), abs=1e-3)
+
+
+def changed(**changes):
+    return json.dumps({**json.loads((DATA / "ranker-v1.json").read_text()), **changes})
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (lambda: changed()[:500], "not complete JSON"),
+        (lambda: "[" * 100_000, "not complete JSON"),
+        (lambda: "[]", "is no ranker"),
+        (lambda: '{"format": 1}', "it lacks 'language'"),
+        (lambda: changed(format=2), "has format 2, and this version reads format 1. Upgrade"),
+        (lambda: changed(output=[1]), "hidden has the wrong size"),
+        (lambda: changed(output_bias=float("nan")), "output_bias has the wrong size or values"),
+        (lambda: changed(mean="zeros"), "is damaged"),
+        (lambda: changed(encoder=7), "a name is not text"),
+        (lambda: changed(encoder=None), "no feature is called cosine"),
+        (lambda: " " * 2**25 + "{}", "larger than the limit of 32 MB"),
+    ],
+)
+def test_a_damaged_or_newer_ranker_gets_a_clear_message(tmp_path, content, message):
+    (tmp_path / "r.json").write_text(content())
+    with pytest.raises(DataError, match=message):
+        keyext.KeyphraseExtractor(ranker=tmp_path / "r.json").rank("cats")
