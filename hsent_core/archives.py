@@ -4,6 +4,7 @@ import bz2
 import errno
 import gzip
 import lzma
+import os
 import re
 import tarfile
 import tempfile
@@ -18,12 +19,15 @@ from hsent_core.errors import DataError, first_line
 
 MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_MEMBERS = 1_000_000
+MAX_RATIO = 500
+_ANY_RATIO_BYTES = 2**28
 _SUFFIXES = (".zip", ".7z", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY&SY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
 }
+_REMEDY = "If you trust it, unpack it yourself and pass what it holds."
 _DAMAGE = (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 Members = Iterator[tuple[str, IO[bytes]]]
@@ -125,6 +129,8 @@ def _seven_zip(path: Path, wanted: Wanted) -> Members:
 @contextmanager
 def decompressed(stream: IO[bytes], name: str) -> Iterator[IO[bytes]]:
     """A seekable stream's bytes, with gzip, bzip2 or xz compression undone."""
+    size = stream.seek(0, os.SEEK_END)
+    stream.seek(0)
     start = stream.read(10)
     stream.seek(0)
     opener = next((opener for magic, opener in _COMPRESSIONS.items() if re.match(magic, start, re.S)), None)
@@ -133,20 +139,25 @@ def decompressed(stream: IO[bytes], name: str) -> Iterator[IO[bytes]]:
         return
     try:
         with opener(stream) as packed:
-            copy = _unpacked(packed, name)
+            # Its unpacked size is stated nowhere, but the ratio gives a bomb away early.
+            copy = _unpacked(packed, name, max(MAX_RATIO * size, _ANY_RATIO_BYTES))
     except _DAMAGE as error:
         raise _damaged(name, error) from error
     with copy:
         yield copy
 
 
-def _unpacked(stream: IO[bytes], name: str | Path) -> IO[bytes]:
+def _unpacked(stream: IO[bytes], name: str | Path, plausible: int = MAX_UNPACKED_BYTES) -> IO[bytes]:
     """Unpack in full first, so that damage shows here and not halfway through the caller's work."""
     with ExitStack() as on_failure:
         copy = on_failure.enter_context(tempfile.SpooledTemporaryFile(2**22))
         while block := stream.read(2**20):
             copy.write(block)
             check_unpacked(name, copy.tell())
+            if copy.tell() > plausible:
+                raise DataError(
+                    f"{name} unpacks to more than the limit of {MAX_RATIO} times its size. {_REMEDY}"
+                )
         copy.seek(0)
         on_failure.pop_all()
     return copy
@@ -157,7 +168,7 @@ def check_unpacked(path: str | Path, size: int, count: int = 1) -> None:
     if size > MAX_UNPACKED_BYTES or count > MAX_MEMBERS:
         raise DataError(
             f"{path} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GB or {MAX_MEMBERS:,} "
-            "files. If you trust it, unpack it yourself and pass what it holds."
+            f"files. {_REMEDY}"
         )
 
 

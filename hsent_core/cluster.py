@@ -3,6 +3,7 @@
 import logging
 import os
 import pickle
+import socket
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -11,6 +12,7 @@ from itertools import islice
 from types import ModuleType
 from typing import Any, TypeVar
 from unittest.mock import patch
+from urllib.parse import urlsplit
 
 from hsent_core.errors import DataError, HsentError, UsageError, first_line
 
@@ -92,15 +94,23 @@ def _connected(address: str | None) -> Iterator[ModuleType]:
             stack.enter_context(_private_cluster())
         stack.callback(ray.shutdown)
         try:
+            _check_reachable(address)
             ray.init(
                 address or "local", include_dashboard=False, log_to_driver=False, logging_level=logging.ERROR
             )
-        except (ConnectionError, ValueError) as error:
+        except (OSError, ValueError) as error:
             raise DataError(
                 f"Cannot reach Ray at {address or 'this machine'} ({first_line(error)}). Check --ray-address."
             ) from error
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)
         yield ray
+
+
+def _check_reachable(address: str | None) -> None:
+    """Ray itself tries a dead address for minutes."""
+    parts = urlsplit(f"//{(address or '').removeprefix('ray://')}")
+    if parts.hostname and parts.port:
+        socket.create_connection((parts.hostname, parts.port), timeout=10).close()
 
 
 def _log_notice(notice: dict[str, Any], ignore_prefix: bool) -> None:

@@ -76,7 +76,7 @@ def _given(options: ReadOptions) -> dict[str, str]:
 
 def _named(names: Sequence[Hashable], wanted: list[str]) -> list[Hashable]:
     keys = set(map(name_key, wanted)) - {""}
-    return [name for name in names if keys & {name_key(name), name_key(_REMARK.sub("", str(name)))}]
+    return [name for name in names if keys & {name_key(name), name_key(_REMARK.sub("", str(name)[:200]))}]
 
 
 def _only(matches: list[Hashable], role: str, source: str) -> Hashable:

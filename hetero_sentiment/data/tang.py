@@ -44,7 +44,7 @@ def _rows(lines: Lines, request: Request) -> Iterator[Row]:
 
 def natural_text(tokens: str) -> str:
     """Undo the tokenisation, since encoders were trained on `didn't (really)`, not `did n't -lrb- ...`."""
-    text = f" {tokens} ".replace(" <sssss>", "")
+    text = f" {' '.join(tokens.split())} ".replace(" <sssss>", "")
     for word in _SPLIT_WORDS:
         text = text.replace(f" {word} ", f" {word.replace(' ', '')} ")
     text = _SPACE_AFTER.sub(r"\1", _SPACE_BEFORE.sub("", text))

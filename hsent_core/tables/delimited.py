@@ -20,7 +20,6 @@ from hsent_core.tables.request import MAX_ROW_CHARS, Request
 _SEPARATORS = "\t;,|"
 # Stand-ins that decoded text never holds. The csv module would end a row at a bare carriage return.
 _NO_SEPARATOR, _CARRIAGE_RETURN = "\ud800", "\ud801"
-_BARE_RETURN = re.compile(r"\r(?![\r\n]*\Z)")
 
 log = logging.getLogger(__name__)
 
@@ -77,6 +76,7 @@ def _rows(lines: Iterable[str], layout: _Layout, request: Request) -> Iterator[R
             if not warned:
                 warned = True
                 log.warning("%s, line %d: a stray quote is read as part of the text.", request.name, number)
+        request.check_width(len(cells))
         if feed.has_returns:
             cells = [cell.replace(_CARRIAGE_RETURN, "\r") for cell in cells]
         yield number, cells
@@ -99,6 +99,7 @@ class _Feed:
         self._name = name
         self._returned: deque[str] = deque()
         self._number = 1
+        self._reread = 0
         self._chars = 0
 
     def __iter__(self) -> "_Feed":
@@ -106,8 +107,8 @@ class _Feed:
 
     def __next__(self) -> str:
         line = self._returned.popleft() if self._returned else next(self._lines)
-        if "\r" in line.rstrip("\r\n"):
-            line, self.has_returns = _BARE_RETURN.sub(_CARRIAGE_RETURN, line), True
+        if "\r" in (body := line.rstrip("\r\n")):
+            line, self.has_returns = body.replace("\r", _CARRIAGE_RETURN) + line[len(body) :], True
         self.taken.append(line)
         self._chars += len(line)
         if self._chars > MAX_ROW_CHARS:
@@ -124,6 +125,9 @@ class _Feed:
         return self._number
 
     def keep_first_line(self) -> str:
+        self._reread += len(self.taken)
+        if self._reread > 100_000 + 20 * self._number:  # Or the time would grow with the square of the size.
+            raise DataError(f"{self._name}, line {self._number}: too many quotes are stray. Export it again.")
         self._returned.extendleft(reversed(self.taken[1:]))
         del self.taken[1:]
         return self.taken[0]

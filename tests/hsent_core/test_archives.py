@@ -76,3 +76,12 @@ def test_compressed_streams(codec, monkeypatch):
     monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 3999)
     with pytest.raises(DataError, match="limit"), decompressed(io.BytesIO(packed), "f"):
         pass
+
+
+def test_a_stream_that_is_packed_implausibly_well_is_refused_early(monkeypatch):
+    monkeypatch.setattr(archives, "_ANY_RATIO_BYTES", 2**20)
+    with (
+        pytest.raises(DataError, match="500 times"),
+        decompressed(io.BytesIO(gzip.compress(bytes(2**23))), "f"),
+    ):
+        pass

@@ -1,6 +1,7 @@
 import itertools
 import os
 import signal
+import socket
 import sys
 import time
 import uuid
@@ -65,6 +66,15 @@ def test_our_errors_arrive_as_they_were_raised(ray):
 
     with pytest.raises(DataError, match=r"^model/ is damaged\.$"):
         list(map_on_ray(make_worker, [1]))
+
+
+def test_a_dead_address_is_refused_at_once(monkeypatch):
+    monkeypatch.setattr(pytest.importorskip("ray"), "is_initialized", lambda: False)
+    monkeypatch.setattr("ray.shutdown", lambda: None)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with pytest.raises(DataError, match=r"refused.*--ray-address"):
+            list(map_on_ray(lambda: str, [1], address=f"127.0.0.1:{closed.getsockname()[1]}"))
 
 
 def test_a_missing_extra_names_its_install_command(monkeypatch):

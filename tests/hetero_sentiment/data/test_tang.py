@@ -21,6 +21,7 @@ ROWS = {"train": 5, "dev": 2, "test": 3}
         ("lunch -lrb- $ 12 -rrb- was 20 % off ...", "lunch ($12) was 20% off..."),
         ("a `` night club '' , the kids ' ` den ' .", "a \"night club\", the kids' 'den'."),
         ("gon na pay 1\\/2 . <sssss> i got tacos :-rrb-", "gonna pay 1/2. i got tacos :)"),
+        ("good\u00a0. <sssss>  very good .", "good. very good."),
         ("give 'em .5 stars", "give 'em .5 stars"),
     ],
 )

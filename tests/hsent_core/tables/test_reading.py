@@ -196,6 +196,7 @@ REFUSED = {
     "name its encoding": CLEAN.encode("utf-16-le"),
     "line 2: the line is longer than the limit": b"text\n" + b"x" * (MAX_ROW_CHARS + 1),
     "line 2: the row is longer than the limit": b'text\n"' + (b"x" * 2**20 + b"\n") * 17,
+    "too many quotes are stray": "id,stars,text\n" + '1",4,"x\n' * 3000,
     "16,384 columns": ",".join(map(str, range(20_000))),
     "nested deeper than the limit": '[{"a":' * 100_000,
     "line 2: this is not valid JSON": '[{"a": 1},\n{"a": ',
