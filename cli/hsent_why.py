@@ -91,12 +91,13 @@ def explain(model: Path, text: str, device: str, as_json: bool, **review: Any) -
     show_default=True,
     metavar="FILE",
 )
-@click.option("--split", type=click.Choice(["train", "dev", "test"]), default="test", show_default=True)
+@click.option("--split", type=click.Choice(["dev", "test"]), default="test", show_default=True)
 @device_option
 @read_options
 def report(model: Path, data: str, output: str, split: str, device: str, read: ReadOptions) -> None:
     """Write one self-contained HTML page on a model and its reviews."""
-    refuse_overwrite(output, [data, *Path(data).glob("*"), *model.rglob("*")])
+    splits = [path for path in Path(data).glob("*") if path.suffix != ".html"]
+    refuse_overwrite(output, [data, *splits, *model.rglob("*")])
     from hetero_sentiment import RatingModel
 
     with progress_bars() as progress:

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import torch
 
 from hetero_sentiment.data import iter_unrated
 from hetero_sentiment.graph.edges import Edges
-from hetero_sentiment.graph.heterograph import SIDES
+from hetero_sentiment.graph.heterograph import SIDES, UNSEEN, Pairs
+from hetero_sentiment.models.batch import Batch
 from hetero_sentiment.models.predictor import Predictor, infer
 from hetero_sentiment.scale import Floats
 from hsent_core.encoder import Vectors
@@ -38,7 +40,7 @@ def explanation(predictor: Predictor, cells: dict[str, Any]) -> dict[str, Any]:
         )
     vectors = predictor.vectors([text])
     edge = predictor.edges(review, vectors)
-    probabilities = _probabilities(predictor, edge, vectors)[0]
+    probabilities = edge_probabilities(predictor, edge, vectors)[0]
     reviews = _reviews_behind(predictor, edge)
     predicted = float(ratings[probabilities.argmax()])
     return {
@@ -68,11 +70,17 @@ def _parts(predictor: Predictor, edge: Edges, vectors: Vectors | None) -> dict[s
     when it comes first and when it comes second.
     """
 
+    pairs = predictor.graph.locate(edge)
+    text = torch.from_numpy(vectors) if vectors is not None and predictor.config.joint else None
+
     def expected(*hidden: str) -> float:
-        unknown = dict.fromkeys(hidden, np.array(["\0"], object))
-        return float(
-            _probabilities(predictor, replace(edge, **unknown), vectors)[0] @ predictor.scale.ratings
-        )
+        # As in node dropout: under another id, a training review would read its own rating.
+        batch = Batch(edge, pairs, hidden={part: np.array([part in hidden]) for part in (*SIDES, "date")})
+        if predictor.config.paper:
+            batch = Batch(edge, Pairs(*(np.where(side in hidden, UNSEEN, pairs[side]) for side in SIDES)))
+        with torch.no_grad():
+            logits = predictor.network(batch, text).logits.double().numpy()
+        return float(predictor.calibration(logits)[0] @ predictor.scale.ratings)
 
     neither, user, product, both = expected(*SIDES), expected("product"), expected("user"), expected()
     base = predictor.scale.mean if predictor.config.has("text") else neither
@@ -110,7 +118,7 @@ def _marked_words(predictor: Predictor, review: pd.DataFrame) -> list[dict[str, 
     edges = predictor.edges(review.iloc[[0] * len(texts)].assign(text=texts), vectors)
     # A training review keeps its out-of-fold scores, which its shortened copies cannot be compared with.
     edges = replace(edges, scores=predictor.scorer(texts, vectors)[0])
-    expected = _probabilities(predictor, edges, vectors) @ predictor.scale.ratings
+    expected = edge_probabilities(predictor, edges, vectors) @ predictor.scale.ratings
     effects = expected[0] - expected[1:]
     marks = int(np.clip(len(spans) * _MARKED_SHARE, _MIN_MARKS, _MAX_MARKS))
     strongest = sorted(np.argsort(-np.abs(effects), kind="stable")[:marks])
@@ -126,6 +134,7 @@ def _marked_words(predictor: Predictor, review: pd.DataFrame) -> list[dict[str, 
     ]
 
 
-def _probabilities(predictor: Predictor, edges: Edges, vectors: Vectors | None) -> Floats:
+def edge_probabilities(predictor: Predictor, edges: Edges, vectors: Vectors | None) -> Floats:
+    """`Predictor.probabilities`, for reviews that are already encoded and may have been altered since."""
     text = vectors if predictor.config.joint else None
     return predictor.calibration(infer(predictor.network, predictor.graph, edges, text))

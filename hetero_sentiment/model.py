@@ -14,7 +14,10 @@ from hetero_sentiment.evaluation.metrics import evaluation
 from hetero_sentiment.explanation import explanation
 from hetero_sentiment.models.predictor import Predictor
 from hetero_sentiment.predicting import with_predictions
+from hetero_sentiment.report.page import report_page
 from hetero_sentiment.updating import updated
+from hsent_core.errors import UsageError
+from hsent_core.files import atomic, refuse_overwrite
 from hsent_core.progress import Progress, silent
 
 Data = pd.DataFrame | str | Path
@@ -69,6 +72,26 @@ class RatingModel:
         """What training reviews praise and blame: `aspect`, `mentions`, `effect`, `interval`, `examples`."""
         graph = self._predictor.graph
         return aspect_effects(self._record.opinions, graph, product=product, user=user, top=top)
+
+    def report(
+        self,
+        data: Data,
+        *,
+        out: str | Path | None = None,
+        split: str = "test",
+        read: ReadOptions | None = None,
+        progress: Progress = silent,
+    ) -> str:
+        """A self-contained HTML page on this model and `data`. With `out`, it is also written there."""
+        if out is not None and Path(out).is_dir():
+            raise UsageError(f"{out} is a folder, and a report is a file. Name one, such as report.html.")
+        refuse_overwrite(out, [] if isinstance(data, pd.DataFrame) else [data])
+        reviews = load_reviews(data, read or ReadOptions(), progress=progress)
+        page = report_page(self._predictor, self._record, reviews, split, progress)
+        if out is not None:
+            with atomic(out) as new:
+                new.write_text(page, encoding="utf-8")
+        return page
 
     def update(
         self, data: Data, *, read: ReadOptions | None = None, progress: Progress = silent
