@@ -42,3 +42,8 @@ def model_folder(model, tmp_path_factory):
     folder = tmp_path_factory.mktemp("saved") / "model"
     model.save(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def aspect_model(train_small):
+    return train_small(aspects=True)
