@@ -55,7 +55,9 @@ def aspects(model: Path, product: str | None, user: str | None, top: int, as_jso
 @click.option("--text", required=True, help="The review, or - to read it from standard input.")
 @click.option("--user", metavar="ID", default="", help="[default: a new user]")
 @click.option("--product", metavar="ID", default="", help="[default: a new product]")
-@click.option("--date", metavar="YYYY-MM-DD", help="When the review was written.")
+@click.option(
+    "--date", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="When the review was written."
+)
 @device_option
 @json_option
 def explain(model: Path, text: str, device: str, as_json: bool, **review: Any) -> None:

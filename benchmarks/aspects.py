@@ -1,0 +1,123 @@
+"""What aspects find, add and cost: python -m benchmarks.aspects DATA/reviews
+
+Models are kept in --models, so a run can be stopped and resumed; delete that folder to measure again.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from hetero_sentiment import RatingModel, train
+from hetero_sentiment.data import planted_opinions
+from hsent_core.downloads import cache_dir
+
+SETS = {"beer": "beer.csv.gz", "games": "games.csv.gz", "amazon-instruments": "amazon-instruments.csv.zip"}
+PARTS = ("planted", "top", "gain", "time")
+LOW_DEGREES = ("0", "1-2", "3-5")
+CLEAR = 0.2  # An opinion this far from 0 is shared by three mentions in five.
+
+
+def trained(data: str | Path, models: Path, *, aspects: bool) -> RatingModel:
+    folder = models / (Path(data).name.partition(".")[0] + "-aspects" * aspects)
+    if folder.exists():
+        return RatingModel.load(folder)
+    return train(data, preset="fast", aspects=aspects, out=folder)
+
+
+def planted(model: RatingModel) -> str:
+    """How many of demo's opinions come back with the right sign. One that is not listed is wrong."""
+    truth = planted_opinions()
+    listed = {product: model.aspects(product=product, top=100) for product in truth["product"].unique()}
+
+    def effect(found: pd.DataFrame, names: tuple[str, ...]) -> float:
+        return found["effect"][found["aspect"].isin(names)].sum()
+
+    effects = [effect(listed[row.product], row.names) for row in truth.itertuples()]
+    right = np.sign(effects) == np.sign(truth["opinion"])
+    clear = right[truth["opinion"].abs() >= CLEAR]
+    return (
+        f"demo (synthetic): {right.sum()} of {len(right)} signs right ({right.mean():.1%}), "
+        f"and {clear.sum()} of the {len(clear)} clear ones ({clear.mean():.1%})"
+    )
+
+
+def top_twenty(model: RatingModel) -> str:
+    found = model.aspects(top=20)
+    praised, blamed = found["aspect"][found["effect"] > 0], found["aspect"][found["effect"] <= 0]
+    return f"{', '.join(praised)} | {', '.join(blamed[::-1])}"
+
+
+def held_out_scores(model: RatingModel) -> str:
+    """Accuracy, RMSE of the expected rating, log loss; then accuracy and RMSE at degrees up to 5."""
+    result = model.metrics["test"]
+    cells = [f"{100 * result['accuracy']:.1f}", f"{result['rmse_expected']:.3f}", f"{result['nll']:.3f}"]
+    for side in ("user", "product"):
+        low = [row for row in result[f"by_{side}_degree"] if row["bucket"] in LOW_DEGREES and row["n"]]
+        if n := sum(row["n"] for row in low):
+            accuracy = sum(row["n"] * row["accuracy"] for row in low) / n
+            rmse = (sum(row["n"] * row["rmse"] ** 2 for row in low) / n) ** 0.5
+        cells.append(f"{100 * accuracy:.1f} / {rmse:.3f} (n = {n})" if n else "none")
+    return " | ".join(cells)
+
+
+def timings(data: Path) -> str:
+    """Whole commands, each from an empty cache of the reviews' vectors and then from a full one."""
+    seconds: dict[str, list[float]] = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        home = Path(scratch, "cache")
+        shutil.copytree(cache_dir(), home, ignore=shutil.ignore_patterns("vectors"), copy_function=os.symlink)
+        command = [sys.executable, "-m", "hsent_cli", "train", "--preset", "fast", "--data", str(data)]
+        for flags in ((), ("--aspects",)):
+            shutil.rmtree(home / "vectors", ignore_errors=True)
+            for run in ("First run", "Vectors cached"):
+                began = time.monotonic()
+                subprocess.run(
+                    [*command, "--out", f"{scratch}/model", *flags],
+                    env=os.environ | {"HSENT_HOME": str(home)},
+                    check=True,
+                    capture_output=True,
+                )
+                seconds.setdefault(run, []).append(time.monotonic() - began)
+    return "\n".join(
+        f"| {run} | {plain:.0f} s | {aspects:.0f} s | {aspects / plain:.2f} |"
+        for run, (plain, aspects) in seconds.items()
+    )
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of review sets")
+    parser.add_argument("--models", type=Path, default=Path("runs/aspects"))
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS), help="time uses the first")
+    args = parser.parse_args(argv)
+    files = {name: args.data / SETS[name] for name in args.sets}
+    if "planted" in args.parts:
+        print(planted(trained("demo", args.models, aspects=True)))
+    if "top" in args.parts:
+        print("\n| Data | Praised | Blamed |\n|---|---|---|")
+        for name, file in files.items():
+            print(f"| {name} | {top_twenty(trained(file, args.models, aspects=True))} |")
+    if "gain" in args.parts:
+        print("\n| Data | Aspects | Accuracy | RMSE expected | Log loss | Light users | Rare products |")
+        print("|---" * 7 + "|")
+        for name, file in files.items():
+            for aspects in (False, True):
+                scores = held_out_scores(trained(file, args.models, aspects=aspects))
+                print(f"| {name} | {'yes' if aspects else 'no'} | {scores} |")
+    if "time" in args.parts:
+        print(f"\n| {args.sets[0]} | fast | fast --aspects | Ratio |\n|---|---|---|---|")
+        print(timings(files[args.sets[0]]))
+
+
+if __name__ == "__main__":
+    main()
