@@ -23,8 +23,16 @@ from keyext.rankers import frequencies
 from keyext.rankers.fitted import SHIPPED, Ranker, fingerprint
 from keyext.rankers.training import random_network, train
 
-SCIENCE = {"inspec.train": 1.4, "inspec.dev": 0.7, "semeval2010.train": 1.0}
-EVERYTHING = {"inspec.train": 1.4, "inspec.dev": 0.7, "semeval2010.train": 0.7, "duc2001": 1.0, "www": 1.5}
+JOINED = ", joined"
+COUNTED = ["inspec.train", "inspec.dev", "semeval2010.train"]
+SCIENCE = {
+    "inspec.train": 1.4,
+    "inspec.dev": 0.7,
+    "semeval2010.train": 0.8,
+    f"semeval2010.train{JOINED}": 0.2,
+}
+NEWS = {"duc2001": 1.0, f"duc2001{JOINED}": 0.2}
+EVERYTHING = {**SCIENCE, **NEWS, "www": 1.5}
 # These mean something else, or nothing, in another language.
 ENGLISH_ONLY = re.compile(
     "idf|starts_|ends_|adjective|participle|gerund|link|possessive|adverb|plural|capitalised|letters"
@@ -46,10 +54,10 @@ class Recipe:
 RECIPES = {
     "general": Recipe(EVERYTHING),
     "science": Recipe(SCIENCE, steps=900),
-    "news": Recipe({"inspec.train": 0.3, "semeval2010.train": 0.1, "duc2001": 1.0}, projected=2, steps=500),
+    "news": Recipe({"inspec.train": 0.3, "semeval2010.train": 0.1, **NEWS}, projected=2, steps=500),
     "light": Recipe(EVERYTHING, encoder=None),
     "multilingual": Recipe(
-        {"inspec.dev": 1.0, "duc2001": 1.5, "www": 1.5}, MULTILINGUAL_ENCODER, None, hidden=32, steps=600
+        {"inspec.dev": 0.7, **NEWS, "www": 1.0}, MULTILINGUAL_ENCODER, None, hidden=32, steps=600
     ),
 }
 
@@ -81,10 +89,29 @@ def fit_ranker(name: str, recipe: Recipe, sets: dict[str, list[Labelled]]) -> Ra
     return Ranker(name, recipe.language, recipe.encoder, fitted_on, features, network, seen)
 
 
+def joined(documents: list[Document]) -> list[Document]:
+    """Documents of three subjects in a row, with the labels of all three.
+
+    Real ones state their subject at the start, which teaches a ranker to ignore what comes late.
+    """
+    third = len(documents) // 3
+    return [
+        Document(
+            "\n\n".join(part.text[:12_000] for part in parts),
+            parts[0].title,
+            keyphrases=tuple(phrase for part in parts for phrase in part.keyphrases),
+            stemmed=parts[0].stemmed,
+        )
+        for parts in (documents[index::third][:3] for index in range(third))
+    ]
+
+
 def labeller(data: Path) -> Callable[[str, int | None, str | None], list[Labelled]]:
     @cache
     def labelled(part: str, fold: int | None, encoder: str | None) -> list[Labelled]:
-        return list(label(read_set(data, part)[fold], "en", Encoder(encoder) if encoder else None))
+        documents = read_set(data, part.removesuffix(JOINED))[fold]
+        documents = joined(documents) if part.endswith(JOINED) else documents
+        return list(label(documents, "en", Encoder(encoder) if encoder else None))
 
     return labelled
 
@@ -98,10 +125,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--cross-fitted", type=Path, default=CROSS_FITTED)
     args = parser.parse_args(argv)
     if "frequencies" in args.only:
-        count_frequencies([document for part in SCIENCE for document in read_set(args.data, part)[None]])
+        count_frequencies([document for part in COUNTED for document in read_set(args.data, part)[None]])
     labelled = labeller(args.data)
     for name, recipe in ((name, RECIPES[name]) for name in args.only if name in RECIPES):
-        folds = {part: list(read_set(args.data, part)) for part in recipe.shares}
+        folds = {part: list(read_set(args.data, part.removesuffix(JOINED))) for part in recipe.shares}
         for held_out in (-1, 0, 1):
             sets = {
                 part: [

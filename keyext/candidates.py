@@ -56,8 +56,8 @@ class Analysis:
         text, cased = self.words.text, self.words.cased
         places = [slice(*self.words.characters(*r)) for r in candidate.ranges]
         plain = [place for place in places if text[place] == cased[place]] or places
-        # Of equals the last is taken, since the first tends to open a title or a sentence.
-        return Counter(text[place] for place in reversed(plain)).most_common(1)[0][0]
+        counts = Counter(text[place] for place in plain)
+        return max(counts, key=lambda form: (counts[form], form.islower(), -len(form)))
 
     def spans(self, candidates: list[Candidate]) -> list[tuple[Span, ...]]:
         """Where each candidate occurs in the document, also inside longer phrases or tagged otherwise."""

@@ -29,11 +29,12 @@ _DEBRIS = re.compile(
             rf"\b{_AUTHOR}\set\.?\sal\b\.?(?:,?\s\(?{_YEAR}\)?)?",
             r"\b(?:Fig(?:ure|s?\.)|Table|Section|Eq(?:uation|\.)|Chapter|[Vv]ol\.|pp?\.)\s?\d[\d.]{0,8}(?<=\d)",
             r"[*`|]+|(?<!\w)[_#]+|_+(?!\w)|[=~-]{3,}",
+            r"\x1b\[[\d;]{0,20}[A-Za-z]",  # A terminal's colours
             r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u200b\u200e\u200f\u202a-\u202e\ud800-\udfff\ufeff\ufffd]",
         ]
     )
 )
-_GAP = re.compile(r"[\s\0]{2,}|[^\S ]|\0")
+_GAP = re.compile(r"[\s\0]{2,}|[^\S ]|\0|\A ")
 _LINE_END = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 _FIRST_LINES = re.compile(r"[\s\0]*([^\r\n]{1,200})(?:\r\n|\n|\r)(?=[\s\0]*[^\s\0])([^\r\n]*)")
 
@@ -79,6 +80,16 @@ def clean(document: Document) -> CleanText:
         shifts.append(end - length)
     text = "".join(parts) + source[done:]
     return CleanText(text.rstrip(), has_title or forced >= 0, len(title), starts, shifts)
+
+
+def unwrap(text: str) -> str:
+    """The same text, of the same length, with spaces where a line ended only because it was full."""
+
+    def join(gap: re.Match[str]) -> str:
+        inside = gap.start() > 0 and gap.end() < len(text)
+        return " " * len(gap[0]) if inside and _filler(text, *gap.span()) == " " else gap[0]
+
+    return _GAP.sub(join, text)
 
 
 def pieces(text: str) -> Iterator[tuple[int, str]]:

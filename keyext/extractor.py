@@ -62,7 +62,7 @@ class KeyphraseExtractor:
         )
         self._encoder = Encoder(encoder, device=device) if encoder else None
         if self._ranker:
-            self._method = self._ranker.method(self._encoder and self._encoder.tokenizer)
+            self._method = self._ranker.method(self._encoder.tokenizer if self._encoder else None)
         else:
             self._method = unsupervised(method, self._encoder)
         limits: dict[str, Any] = {

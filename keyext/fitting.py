@@ -82,7 +82,7 @@ def fit(
     chosen = str(encoder) if encoder else base.encoder
     model = Encoder(chosen, device=device) if chosen else None
     labelled = list(label(documents, lang, model, progress))
-    _require_enough(sum(item.labels.any() for item in labelled), name, "with a keyphrase in their text")
+    _require_enough(sum(True in item.labels for item in labelled), name, "with a keyphrase in their text")
     documents = [item.document for item in labelled]
     selector = Selector(lang, nested=True)
     if chosen == base.encoder:
@@ -116,7 +116,7 @@ def label(
             batch, analyse_and_encode(batch, finder, encoder, WINDOW), strict=True
         ):
             if analysis.candidates:
-                described = describe(analysis, windows, encoder and encoder.tokenizer)
+                described = describe(analysis, windows, encoder.tokenizer if encoder else None)
                 candidates = [analysis.candidates[index] for index in described.shortlist]
                 spellings, gold = {c.key: analysis.spelling(c) for c in candidates}, gold_keys(document)
                 labels = np.array([match_key(spelling) in gold for spelling in spellings.values()])
@@ -135,7 +135,9 @@ def _for_another_encoder(base: Ranker, labelled: list[Labelled]) -> Ranker:
     """The weights of the features carry over; their scales and the projection of vectors do not."""
     examples = [item.example(base.features) for item in labelled]
     fresh = random_network(examples, hidden=1, projected=base.network.projection.shape[1])
-    network = replace(base.network, mean=fresh.mean, scale=fresh.scale, projection=fresh.projection / 10)
+    network = replace(
+        base.network, mean=fresh.mean, scale=fresh.scale, projection=fresh.projection / np.float32(10)
+    )
     return replace(base, network=network)
 
 

@@ -11,6 +11,8 @@ from hsent_core.files import MAX_TEXT_BYTES, decode
 from keyext.documents import MAX_CHARACTERS, Document
 
 MAX_HTML_BYTES = 20 * 2**20
+_SHORTEST_ARTICLE = 250  # Below this, trafilatura finds no article and breaks lines at every tag.
+_BLOCK_END = re.compile(r"</(?:p|h\d|li|div|t[dh])>|<br\b", re.I)
 _HTML_NAME = re.compile(r"\.x?html?(\.\w{2,3})?$", re.I)
 _HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", re.I)
 _CHARSET = re.compile(rb"<meta[^<>]{0,200}charset=[\"']?(?!utf|iso-8859-1\b)([\w-]+)", re.I)
@@ -24,10 +26,9 @@ def read_file(stream: IO[bytes], name: str, encoding: str | None, *, id: str) ->
         return Document(_pdf_text(data, name), id=id)
     if _HTML_NAME.search(name) or _HTML_START.match(data):
         return Document(*_html_text_and_title(data, name, encoding), id=id)
-    text = (
-        "\0" if data.startswith((b"PK\x03\x04", b"\xd0\xcf")) else decode(data, name=name, encoding=encoding)
-    )
-    if "\0" in text[:4096].rstrip("\0") or text == "\0":
+    is_office_file = data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    text = "" if is_office_file else decode(data, name=name, encoding=encoding)
+    if is_office_file or text[:1000].rstrip("\0").count("\0") > 2:  # A stray NUL or two is still text.
         raise DataError(f"{name} is not text, Markdown, HTML or PDF. Save it as one of those.")
     return Document(text, id=id)
 
@@ -47,7 +48,10 @@ def _html_text_and_title(data: bytes, name: str, encoding: str | None) -> tuple[
     page = decode(data, name=name, encoding=encoding or (declared[1].decode() if declared else None))
     if not re.search("<html", page, re.I):
         page = f"<html><body>{page}</body></html>"  # trafilatura rejects a fragment.
-    text = trafilatura.extract(page, include_comments=False) or trafilatura.html2txt(page)
+    text = trafilatura.extract(page, include_comments=False) or ""
+    if len(text) < _SHORTEST_ARTICLE:
+        blocks = trafilatura.html2txt(_BLOCK_END.sub(r"¶\g<0>", page)).split("¶")
+        text = "\n".join(filter(None, map(str.strip, blocks)))
     title = trafilatura.extract_metadata(page).title or None
     return text.removeprefix(f"{title}\n").replace("\n", "\n\n"), title
 

@@ -75,13 +75,15 @@ def load_pipeline(code: str, *, parser: bool = False) -> "spacy.Language":
     for _, component in nlp.pipeline:
         for layer in component.model.walk() if hasattr(component, "model") else ():
             layer.ops = ops
-    infixes = [rule for rule in nlp.Defaults.infixes or () if HYPHENS not in rule and "/" not in rule]
+    infixes = [
+        rule for rule in map(str, nlp.Defaults.infixes or ()) if HYPHENS not in rule and "/" not in rule
+    ]
     # Dashes still part words, and so does a slash, except in the likes of TCP/IP.
     infixes += [r"--+|[–—]", rf"(?<=[{ALPHA}0-9])[:<>=](?=[{ALPHA}])", rf"/(?=[{ALPHA}][{ALPHA_LOWER}])"]
     tokenizer = nlp.tokenizer
     assert isinstance(tokenizer, spacy.tokenizer.Tokenizer)
     tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer
-    suffixes = [rule for rule in nlp.Defaults.suffixes or () if UNITS not in rule]
+    suffixes = [rule for rule in map(str, nlp.Defaults.suffixes or ()) if UNITS not in rule]
     tokenizer.suffix_search = spacy.util.compile_suffix_regex(suffixes).search  # "5G" is no five grams.
     for name in ("C#", "F#"):
         tokenizer.add_special_case(name, [{"ORTH": name}])

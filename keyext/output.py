@@ -8,6 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from hsent_core.files import atomic
+from keyext.cleaning import unwrap
 from keyext.documents import Document, Keyphrase
 
 Results = Iterable[tuple[Document, list[Keyphrase]]]
@@ -55,7 +56,7 @@ def write_page(results: Results, path: str | None, *, lang: str = "en") -> None:
 
 def marked(document: Document, field: str, phrases: list[Keyphrase]) -> Iterator[tuple[str, list[int]]]:
     """The field's text in runs, each with the ranks of the phrases that cover it, best first."""
-    text = getattr(document, field)
+    text = unwrap(getattr(document, field))
     opening: dict[int, list[tuple[int, int]]] = {0: [], len(text): []}
     for rank, phrase in enumerate(phrases, 1):
         for span in (span for span in phrase.spans if span.field == field):

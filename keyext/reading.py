@@ -63,7 +63,8 @@ def files_in(source: str | Path, on_error: OnError = refuse) -> list[str]:
     folder = Path(source)
     if str(source) == "-" or not folder.is_dir():
         return [str(source)]
-    found, others = [], []
+    found: list[Path] = []
+    others: list[Path] = []
     for parent, folders, names in os.walk(folder, onerror=lambda error: on_error(_unlistable(error))):
         folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
         for path in (Path(parent, name) for name in names if not name.startswith((".", "~$"))):

@@ -29,7 +29,7 @@ Range = tuple[int, int]
 """The index of a first word, and of the word after the last."""
 
 _LONGEST_HIGHLIGHT = 100
-_MOST_REMEMBERED = 200_000
+_MOST_REMEMBERED = 500_000
 _TAGS = {
     "N": "NN NNS NOUN",
     "P": "NNP NNPS PROPN",
@@ -131,7 +131,7 @@ class Tagger:
         cased = [recase(text, headlines=self.language.code != "de") for text in texts]
         parts = ((piece, (index, start)) for index, text in enumerate(cased) for start, piece in pieces(text))
         # spaCy keeps every word it has seen, unless told otherwise, which makes it slower.
-        with self._nlp.memory_zone() if len(self._nlp.vocab) > _MOST_REMEMBERED else nullcontext():
+        with self._nlp.memory_zone() if len(self._nlp.vocab.strings) > _MOST_REMEMBERED else nullcontext():
             tagged = self._nlp.pipe(parts, as_tuples=True, batch_size=8)
             return [
                 self._words(texts[index], cased[index], ((start, doc) for doc, (_, start) in group))

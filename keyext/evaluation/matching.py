@@ -1,6 +1,7 @@
 """When a phrase counts as a hit, and the scores that follow."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 
@@ -11,7 +12,7 @@ CUTS = (5, 10, 15)
 
 def match_key(phrase: str, *, stemmed: bool = False) -> str:
     """A phrase's Porter stems, without case or punctuation."""
-    words = re.findall(r"\w+", phrase.lower())
+    words = re.findall(r"\w+", unicodedata.normalize("NFC", phrase).lower())
     return " ".join(words if stemmed else map(_stemmer(), words))
 
 

@@ -135,8 +135,9 @@ class Ranker:
             ]
             if not stored["features"] or not all(isinstance(text, str) for text in texts):
                 raise ValueError("a name is not text")
-            described = (stored[key] for key in ("language", "encoder", "fitted_on", "features"))
-            return cls(str(name), *described, _network(stored), frozenset(stored["fingerprints"].split()))
+            described = {key: stored[key] for key in ("language", "encoder", "fitted_on", "features")}
+            seen = frozenset(stored["fingerprints"].split())
+            return cls(str(name), **described, network=_network(stored), fingerprints=seen)
         except DataError:
             raise
         except KeyError as error:

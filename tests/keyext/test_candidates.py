@@ -79,6 +79,6 @@ def test_french_adjectives_follow_their_noun():
 def test_forgetting_words_to_save_memory_changes_nothing(monkeypatch):
     monkeypatch.setattr(words, "_MOST_REMEMBERED", 0)
     finder = CandidateFinder()
-    known = len(finder.tagger._nlp.vocab)
+    known = len(finder.tagger._nlp.vocab.strings)
     assert candidates("The zorblat engine is new.", "pattern") == ["zorblat engine"]
-    assert len(finder.tagger._nlp.vocab) == known
+    assert len(finder.tagger._nlp.vocab.strings) == known

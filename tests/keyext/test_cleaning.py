@@ -2,7 +2,7 @@ import pytest
 
 from keyext import Document, Span
 from keyext.casing import recase
-from keyext.cleaning import PIECE, clean, pieces
+from keyext.cleaning import PIECE, clean, pieces, unwrap
 
 LONG_LINE = "The committee spent most of its second meeting on the supply"
 
@@ -20,6 +20,7 @@ LONG_LINE = "The committee spent most of its second meeting on the supply"
         ("as Smith et al. (2019) show in Figure 3.", "as  show in  ."),
         ("a **bold** [link](http://x.y/z) `code` snake_case", "a  bold  [link  code  snake_case"),
         ("One.\n\n```\nx = 1\n```\n\nTwo.", "One.\nTwo."),
+        ("a \x1b[32mgreen\x1b[0m b\0c", "a  green  b  c"),
         ("---\ntitle: x\n---\n\nOne.", "One."),
         ("a <br> b &amp; c \ud83d d " + "x" * 100, "a  b  c  d"),
     ],
@@ -49,6 +50,10 @@ def test_spans_point_into_their_own_field():
     assert cleaned.text == "On heat\nso  heat pumps"
     assert cleaned.span(3, 7) == Span("title", 5, 9)
     assert cleaned.span(12, 22) == Span("text", 11, 21)
+
+
+def test_unwrapping_keeps_offsets_and_paragraphs():
+    assert unwrap(f"Title\n{LONG_LINE}\r\nchain.\n\nEnd\n") == f"Title\n{LONG_LINE}  chain.\n\nEnd\n"
 
 
 def test_pieces_cover_the_text_and_end_with_sentences():

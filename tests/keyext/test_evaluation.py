@@ -88,7 +88,7 @@ def test_the_liaad_layout_as_an_archive_or_a_folder(tmp_path):
 
 
 def test_duc_stories(tmp_path, caplog):
-    story = "<DOC><HEADLINE>\nFT  03 SEP 92 / Storm\nhits</HEADLINE><LP>AT&amp;T\nlost.</LP><TEXT><P>So.</P></TEXT>"
+    story = "<HEADLINE>\nFT  03 SEP 92 / Storm\nhits</HEADLINE><LP>AT&amp;T\nlost.</LP><TEXT><P>So.</TEXT>"
     (tmp_path / "FT9-1").write_text(story)
     (tmp_path / "annotations.txt").write_text("FT9-1@storm;at&t;\nAP8-2@gone;\n")
     assert load_gold(tmp_path) == [Document("AT&T lost. So.", "Storm hits", "FT9-1", ("storm", "at&t"))]

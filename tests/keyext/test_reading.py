@@ -48,7 +48,7 @@ def test_a_page_gives_its_article_only(read):
     (page,) = read("a.html", PAGE)
     assert page.title == "Heat pumps"
     assert page.text == " ".join(["A heat pump moves heat & saves money."] * 8) + "\n\nIt works in frost."
-    assert read("part.html", "<p>Just a <b>fragment</b>.</p>")[0].text == "Just a fragment."
+    assert read("part.html", "<p>A <b>part</b></p><li>of it</li>")[0].text == "A part\n\nof it"
 
 
 def test_a_page_is_read_in_the_encoding_it_declares(read):
