@@ -1,0 +1,106 @@
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from hsent_cli.hsent import main
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch, reviews, model_folder):
+    monkeypatch.chdir(tmp_path)
+    reviews.to_csv("reviews.csv", index=False)
+    Path("model").symlink_to(model_folder)
+
+
+def hsent(line, stdin=None):
+    return CliRunner().invoke(main, line, input=stdin, catch_exceptions=False)
+
+
+def test_train_makes_a_run_folder_and_prints_one_object(tiny_encoder):
+    result = hsent(f"train --data reviews.csv --encoder {tiny_encoder} --epochs 1 --device cpu --json")
+    printed = json.loads(result.stdout)
+    assert set(printed) == {"model", "seconds", "dev", "test"}
+    assert Path(printed["model"]) == Path("runs/reviews-1")
+    assert "preset fast" in result.stderr
+    scored = json.loads(hsent("evaluate runs/reviews-1 --data reviews.csv --device cpu --json").stdout)
+    assert scored["nll"] == pytest.approx(printed["test"]["nll"])
+
+
+def test_evaluate_shows_the_majority_baseline(model):
+    shown = hsent("evaluate model --data reviews.csv").stdout
+    line = next(line for line in shown.splitlines() if line.startswith("majority"))
+    assert f"{model.metrics['test']['majority']['accuracy']:.1%}" in line
+
+
+def test_inspect_counts(reviews):
+    printed = json.loads(hsent("inspect --data reviews.csv --json").stdout)
+    assert printed["density"] == 2 * 480 / (reviews["user"].nunique() * reviews["product"].nunique())
+    assert "In train" in hsent("inspect --data reviews.csv").stdout
+
+
+def test_predict_keeps_ids_and_guards_formulas():
+    given = "user;product;text\n007;1e5;=1+1\nNA;-x;\n1234567890123456789;;None\n"
+    guarded, verbatim = (
+        pd.read_csv(io.StringIO(hsent(f"predict model - {flag}", given).stdout), dtype=str, na_filter=False)
+        for flag in ("", "--verbatim")
+    )
+    assert guarded.iloc[:, :3].to_numpy().tolist() == [
+        ["007", "1e5", "'=1+1"],
+        ["NA", "-x", ""],
+        ["1234567890123456789", "", "None"],
+    ]
+    assert verbatim["text"][0] == "=1+1"
+
+
+def test_predict_streams_in_order_with_or_without_ray(model, reviews, monkeypatch):
+    monkeypatch.setattr("hetero_sentiment.predicting._ROWS_AT_ONCE", 70)
+    for flag in ("", "--ray"):
+        assert hsent(f"predict model reviews.csv -o out.parquet {flag}").exit_code == 0
+        found = pd.read_parquet("out.parquet")
+        assert found["text"].tolist() == reviews["text"].tolist()
+        assert found["expected"].tolist() == pytest.approx(
+            model.predict(reviews)["expected"].tolist(), abs=1e-5
+        )
+
+
+def test_update_writes_a_new_model():
+    Path("more.csv").write_text("user,product,rating,text\nnew,demo-laptop-00,5,Great.\n")
+    result = hsent("update model more.csv --out model2")
+    assert "Added 1 reviews, 1 users and 0 products" in result.stderr
+    assert "new" in json.loads(Path("model2/ids.json").read_text())["user"]
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("train --data absent.csv", 1, "absent.csv"),
+        ("train --data bad.csv", 1, 'line 3: the rating "five" is not a number'),
+        ("train --data reviews.csv --text-col words", 1, "words"),
+        ("train --data reviews.csv --encoder ./absent/encoder", 1, "Cannot load the encoder"),
+        ("train --data reviews.csv --without text --without graph", 2, "nothing to learn"),
+        ("train --data reviews.csv --out .", 2, "would delete"),
+        ("evaluate . --data reviews.csv", 1, "not a model folder"),
+        ("predict model reviews.csv -o reviews.csv", 2, "would overwrite"),
+        ("predict model reviews.csv -o model/ids.json", 2, "would overwrite"),
+        ("update model reviews.csv --out model", 2, "would overwrite"),
+    ],
+)
+def test_bad_input_gets_one_line(line, status, message):
+    Path("bad.csv").write_text("user,product,rating,text\na,x,4,Good\nb,x,five,Good\n")
+    result = hsent(line)
+    (error,) = [line for line in result.stderr.splitlines() if line.startswith("Error: ")]
+    assert (result.exit_code, result.stdout) == (status, "")
+    assert message in error
+    assert not Path("runs").exists()
+
+
+def test_help_has_examples_and_imports_nothing_heavy():
+    assert all("Examples:" in hsent(f"{name} --help").stdout for name in ["", *main.commands])
+    script = "import sys, hsent_cli.hsent; print({'numpy', 'pandas', 'torch'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -1,0 +1,58 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from hetero_sentiment import DataError, UsageError
+
+NEW = pd.DataFrame({"user": ["newcomer"], "product": ["demo-laptop-00"], "text": ["The screen is fine."]})
+
+
+def test_predict_keeps_every_row_and_column(model):
+    table = pd.DataFrame(
+        {"User": ["007", None, "NA"], "asin": ["x", "y", None], "review": ["Wonderful!", None, "Awful."]},
+        index=[7, 7, 2],
+    )
+    found = model.predict(table)
+    pd.testing.assert_frame_equal(found[table.columns], table)
+    assert list(found.columns[3:]) == ["predicted", "expected", "p_1", "p_2", "p_3", "p_4", "p_5"]
+    shares = found.filter(regex="^p_").to_numpy()
+    np.testing.assert_allclose(found["expected"], shares @ [1, 2, 3, 4, 5], atol=1e-5)
+    assert found["predicted"].tolist() == (shares.argmax(1) + 1).tolist()
+    assert model.predict(found)["input_expected"].tolist() == found["expected"].tolist()
+
+
+def test_a_row_gets_the_same_answer_alone_as_in_a_batch(model, reviews):
+    alone = [model.predict(reviews[row : row + 1])["expected"].item() for row in range(10)]
+    np.testing.assert_allclose(model.predict(reviews)["expected"][:10], alone, atol=1e-5)
+
+
+def test_a_review_in_the_graph_does_not_see_its_own_rating(model, reviews):
+    own = reviews[:1]
+    low, high = (model.update(own.assign(rating=rating)) for rating in (1, 5))
+    pd.testing.assert_frame_equal(low.predict(own), high.predict(own), atol=1e-6, rtol=0)
+    another = own.assign(product="another")
+    assert low.predict(another)["expected"].item() < high.predict(another)["expected"].item()
+
+
+def test_update_is_used_at_once_and_leaves_the_old_model_alone(model):
+    before = model.predict(NEW)["expected"].item()
+    harsh = pd.DataFrame(
+        {"user": "newcomer", "product": list("abcdefgh"), "text": "It is great.", "rating": 1}
+    )
+    updated = model.update(harsh)
+    assert updated.predict(NEW)["expected"].item() < before - 0.3
+    assert model.predict(NEW)["expected"].item() == before
+    assert repr(updated.update(harsh)) == repr(updated) == "<RatingModel: fast, 488 reviews in its graph>"
+
+
+def test_update_keeps_held_out_reviews_honest(model, reviews):
+    assert model.update(reviews).evaluate(reviews)["nll"] == pytest.approx(model.metrics["test"]["nll"])
+    added = reviews[reviews["split"] == "test"][:10].drop(columns="split")
+    assert model.update(added).evaluate(reviews)["n"] == 50
+
+
+def test_update_refuses_what_it_cannot_use(model, train_small):
+    with pytest.raises(DataError, match="rating 7, which is not on the model's scale"):
+        model.update(NEW.assign(rating=7))
+    with pytest.raises(UsageError, match="with its graph"):
+        train_small(without=["graph"], epochs=1).update(NEW.assign(rating=3))
