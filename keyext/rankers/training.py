@@ -1,6 +1,7 @@
 """Fitting a ranker's network to labelled documents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -47,6 +48,18 @@ def random_network(examples: Sequence[Example], *, hidden: int, projected: int, 
     return Network(*(np.array(array, dtype=np.float32) for array in arrays))
 
 
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """On arrays this small, more threads only wait for each other, and for long on a busy machine."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+@_one_thread()
 def train(
     start: Network,
     examples: Sequence[Example],
