@@ -10,19 +10,22 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-# U+0092 is the apostrophe of Windows-1252 text that was once read as Latin-1.
-_TOKEN = re.compile(r"\d+(?:[.,]\d+)+|\w+(?:['’\x92]t\b)?|--+|(?<!\w)-|-(?!\w)|[^\w\s-]|\n")
-_APOSTROPHES = str.maketrans("’\x92İ", "''I")  # İ is the one letter that grows in lower case.
+_TOKEN = re.compile(r"\d+(?:[.,]\d+)+|\w+(?:'t\b)?|--+|(?<!\w)-|-(?!\w)|[^\w\s-]|\n")
 
 
 def tokens(text: str) -> list[str]:
     """Words in lower case, punctuation marks and line ends. A hyphen parts words as a space does."""
-    return _TOKEN.findall(text.translate(_APOSTROPHES).lower())
+    return _TOKEN.findall(_folded(text))
 
 
 def token_spans(text: str) -> list[tuple[int, int]]:
     """Where each of `tokens(text)` is."""
-    return [match.span() for match in _TOKEN.finditer(text.translate(_APOSTROPHES).lower())]
+    return [match.span() for match in _TOKEN.finditer(_folded(text))]
+
+
+def _folded(text: str) -> str:
+    # U+0092 is the apostrophe of Windows-1252 read as Latin-1. İ is the one letter that lower() lengthens.
+    return text.replace("’", "'").replace("\x92", "'").replace("İ", "I").lower()
 
 
 class Mention(NamedTuple):
@@ -43,17 +46,18 @@ class Vocabulary:
     def _numbers(self) -> dict[str, int]:
         return {variant: number for number, group in enumerate(self.variants.values()) for variant in group}
 
+    @cached_property
+    def _first_words(self) -> set[str]:
+        return {variant.split()[0] for variant in self._numbers}
+
     def find(self, words: Sequence[str]) -> Iterator[Mention]:
         """The mentions in a text's tokens, in order. A pair of words wins over either one."""
-        numbers, free = self._numbers, 0
-        for start, (word, following) in enumerate(zip(words, [*words[1:], ""], strict=False)):
-            if start < free:
-                continue
-            if (pair := f"{word} {following}") in numbers:
-                free = start + 2
-                yield Mention(numbers[pair], start, free)
-            elif word in numbers:
-                yield Mention(numbers[word], start, start + 1)
+        numbers, first_words, free = self._numbers, self._first_words, 0
+        for start in [at for at, word in enumerate(words) if word in first_words]:
+            for end in (min(start + 2, len(words)), start + 1):
+                if start >= free and (variant := " ".join(words[start:end])) in numbers:
+                    free = end
+                    yield Mention(numbers[variant], start, end)
 
     def matrix(self, texts: Sequence[str]) -> sparse.csr_array:
         """(texts, aspects): 1 where a text mentions an aspect."""
