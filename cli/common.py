@@ -15,7 +15,7 @@ from typing import Any
 import click
 
 from hsent_core.errors import HsentError, UsageError
-from hsent_core.progress import Progress
+from hsent_core.progress import Progress, silent
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _NUMBER = re.compile(r"[-+]?\d[\d,.]*%?|-|")
@@ -25,6 +25,11 @@ _SECONDS_BETWEEN_LOG_LINES = 15
 def printable(text: object) -> str:
     """`text` on one line, without the characters that a terminal would obey."""
     return _CONTROL.sub(" ", str(text))
+
+
+def speaks() -> bool:
+    """Under torchrun, the first process speaks for all."""
+    return os.environ.get("RANK", "0") == "0" or "LOCAL_RANK" not in os.environ
 
 
 class _StderrLog(logging.Handler):
@@ -41,7 +46,7 @@ class Tool(click.Group):
         for package in ("hsent_core", "keyext", "hetero_sentiment"):
             logger = logging.getLogger(package)
             logger.handlers, logger.propagate = [_StderrLog()], False
-            logger.setLevel(logging.INFO)
+            logger.setLevel(logging.INFO if speaks() else logging.ERROR)
         try:
             result = super().invoke(ctx)
             sys.stdout.flush()
@@ -66,8 +71,8 @@ def examples(text: str) -> str:
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
     """A bar with the time left on a terminal; elsewhere, a line now and then."""
-    if not sys.stderr.isatty():
-        yield _progress_lines()
+    if not sys.stderr.isatty() or not speaks():
+        yield _progress_lines() if speaks() else silent
         return
     from rich import progress
     from rich.console import Console

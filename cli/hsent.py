@@ -1,6 +1,5 @@
 """The `hsent` command."""
 
-import os
 import time
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from hetero_sentiment.config import PARTS, PRESETS
 from hetero_sentiment.data.options import SPLIT_METHODS, ReadOptions
 from hsent_core.files import refuse_overwrite
 
-from .common import Tool, examples, print_json, printable, progress_bars
+from .common import Tool, examples, print_json, printable, progress_bars, speaks
 from .hsent_options import data_option, device_option, json_option, model_argument, read_options
 from .hsent_tables import print_degrees, print_scores, print_summary
 from .hsent_why import aspects, explain, report
@@ -73,7 +72,7 @@ def train(
         model = train(
             data, out=out, without=without or None, aspects=aspects or None, progress=progress, **options
         )
-    if int(os.environ.get("RANK", 0)):  # Under torchrun, the first process speaks for all.
+    if not speaks():
         return
     results = {split: model.metrics[split] for split in ("dev", "test")}
     if as_json:

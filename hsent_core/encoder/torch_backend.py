@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import torch
+from safetensors.torch import save_model
 from torch import Tensor, nn
 
 from hsent_core.encoder.checkpoint import Checkpoint
@@ -50,8 +51,10 @@ class TorchEncoder(nn.Module):
         return [found[index] for index in range(len(windows))]
 
     def save(self, folder: Path) -> None:
-        self.transformer.save_pretrained(folder)
-        shutil.copyfile(self._checkpoint.folder / "tokenizer.json", folder / "tokenizer.json")
+        # Not save_pretrained, which under torchrun writes nothing in any process but the first.
+        save_model(self.transformer, str(folder / "model.safetensors"), {"format": "pt"})
+        for file in ("config.json", "tokenizer.json"):
+            shutil.copyfile(self._checkpoint.folder / file, folder / file)
 
     def _states(self, windows: Sequence[TokenIds]) -> tuple[Tensor, Tensor]:
         device = self.transformer.device
