@@ -1,0 +1,81 @@
+"""Scores by a node's number of training reviews: python -m benchmarks.degrees --data reviews.csv
+
+A random split has almost no rows of degree 0, so those come from a split by user, or by product.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from benchmarks.rating_runs import Run, data_name, parser, run, split_reviews
+from benchmarks.results import markdown, publish
+from hetero_sentiment.evaluation.metrics import BUCKETS, degree_buckets
+from hetero_sentiment.graph.heterograph import SIDES
+
+_FEWEST_ROWS = 20
+_Z = 1.96
+
+
+def with_intervals(result: Run, rows: np.ndarray) -> dict[str, float]:
+    """Accuracy and the RMSE of the expected rating, with half the width of each one's 95% interval."""
+    found, n = result.scores(rows), rows.sum()
+    squares = (result.probabilities[rows] @ result.ratings - result.truth[rows]) ** 2
+    return {
+        "n": n,
+        "accuracy": 100 * found["accuracy"],
+        "accuracy_margin": 100 * _Z * np.sqrt(found["accuracy"] * (1 - found["accuracy"]) / n),
+        "rmse": found["rmse_expected"],
+        "rmse_margin": _Z * squares.std() / np.sqrt(n) / (2 * found["rmse_expected"]),
+    }
+
+
+def buckets(data: str, side: str, models: list[str], out: Path) -> Iterator[dict[str, Any]]:
+    unseen, usual = split_reviews(data, side), split_reviews(data)
+    for number, bucket in enumerate(BUCKETS):
+        table = usual if number else unseen
+        counts = table.query("split == 'train'")[side].value_counts()
+        degrees = counts.reindex(table.query("split == 'test'")[side], fill_value=0).to_numpy()
+        rows = degree_buckets(degrees) == number
+        for model in models if rows.sum() >= _FEWEST_ROWS else ():
+            yield {"side": side, "bucket": bucket, "model": model} | with_intervals(
+                run(model, table, out), rows
+            )
+
+
+def plot(results: pd.DataFrame, name: str) -> Figure:
+    figure = Figure(figsize=(9, 6), layout="constrained")
+    figure.suptitle(f"{name}, test splits, with 95% intervals")
+    grid = figure.subplots(2, 2, sharex="col", sharey="row")
+    for (side, model), part in results.groupby(["side", "model"], sort=False):
+        column = grid[:, SIDES.index(side)]
+        for axes, score, label in zip(
+            column, ("accuracy", "rmse"), ("Accuracy", "RMSE expected"), strict=True
+        ):
+            axes.errorbar(
+                part["bucket"], part[score], part[f"{score}_margin"], fmt="o-", capsize=3, label=model
+            )
+            axes.set_ylabel(label)
+        column[1].set_xlabel(f"Training reviews of the {side}")
+    grid[0, 0].legend(frameon=False)
+    return figure
+
+
+def main() -> None:
+    args = parser(__doc__, ["fast-no-graph", "fast"]).parse_args()
+    name = data_name(args.data)
+    results = pd.DataFrame(row for side in SIDES for row in buckets(args.data, side, args.models, args.out))
+    cell = "{0.accuracy:.1f} ± {0.accuracy_margin:.1f} / {0.rmse:.3f} ± {0.rmse_margin:.3f}"
+    rows = [
+        [f"{side} {bucket}", f"{part['n'].iloc[0]:,}", *map(cell.format, part.itertuples())]
+        for (side, bucket), part in results.groupby(["side", "bucket"], sort=False)
+    ]
+    table = markdown([f"{name}: degree", "Reviews", *(f"`{model}`" for model in args.models)], rows)
+    publish(args.out / f"degrees-{name}", table, plot(results, name))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,109 @@
+"""The rating models that the benchmarks compare, each run once and kept."""
+
+import argparse
+import hashlib
+import json
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.rating_ridge import ridge_probabilities
+from hetero_sentiment import train
+from hetero_sentiment.data import assign_splits, fingerprints, load_reviews
+from hetero_sentiment.evaluation.metrics import scores
+from hetero_sentiment.scale import Floats, Scale
+from hsent_core.encoder import DEFAULT_ENCODER
+from hsent_core.files import atomic
+
+# GNNLM's own settings suit RoBERTa on a GPU. These did best on the dev splits with MiniLM.
+_PAPER = {"preset": "paper", "encoder": DEFAULT_ENCODER, "width": 64, "graph_learning_rate": 3e-3}
+_FROZEN_PAPER = _PAPER | {"fine_tune": False, "learning_rate": 3e-3, "batch_size": 256}
+_TUNED_PAPER = _PAPER | {"learning_rate": 1e-3, "encoder_learning_rate": 1.5e-4, "epochs": 2}
+
+MODELS: dict[str, dict[str, Any]] = {
+    "majority": {},
+    "ridge": {},
+    "gnnlm-graph": _PAPER | {"without": ["text"]},
+    "gnnlm-text": _FROZEN_PAPER | {"without": ["graph"]},
+    "gnnlm": _FROZEN_PAPER,
+    "gnnlm-tuned": _TUNED_PAPER,
+    "paper": {"preset": "paper"},
+    "fast-no-graph": {"preset": "fast", "without": ["graph"]},
+    "fast-averages": {"preset": "fast", "fanout": 0},
+    "fast-no-dates": {"preset": "fast", "without": ["dates"]},
+    "fast": {"preset": "fast"},
+    "best": {"preset": "best"},
+}
+BASELINES = ("majority", "ridge")
+FINE_TUNED = ("gnnlm-tuned", "paper", "best")
+
+
+@dataclass(frozen=True)
+class Run:
+    """One model's answers on the test split."""
+
+    probabilities: Floats
+    ratings: Floats  # Of each column of `probabilities`.
+    truth: Floats
+    seconds: float
+
+    def scores(self, rows: Any = slice(None)) -> dict[str, Any]:
+        return scores(self.probabilities[rows], self.truth[rows], self.ratings)
+
+
+def parser(description: str | None, models: list[str]) -> argparse.ArgumentParser:
+    found = argparse.ArgumentParser(description=description)
+    found.add_argument("--data", required=True, help="anything that hsent train takes")
+    found.add_argument("--models", nargs="+", choices=MODELS, default=models, metavar="MODEL")
+    found.add_argument(
+        "--out", type=Path, default=Path("runs/benchmarks"), help="delete it to measure afresh"
+    )
+    return found
+
+
+def data_name(data: str) -> str:
+    return Path(data).name.partition(".")[0]
+
+
+def split_reviews(data: str, by: str | None = None) -> pd.DataFrame:
+    """The reviews with their own split, or else with a new one `by` user or product."""
+    table = load_reviews(data).table
+    return assign_splits(table.assign(split=""), by=by) if by else assign_splits(table)
+
+
+def run(model: str, table: pd.DataFrame, out: Path, **changes: Any) -> Run:
+    """Train `model` on `table`, unless `out` has that very run. `changes` are settings of its config."""
+    config = {"seed": 0, "edge_share": 1.0} | MODELS[model] | changes
+    digest = hashlib.sha256(json.dumps(config, sort_keys=True).encode())
+    for column in (fingerprints(table), table["rating"], table["split"].map(len)):
+        digest.update(np.asarray(column).tobytes())
+    path = out / "kept" / f"{model}-{digest.hexdigest()[:12]}.npz"
+    if not path.exists():
+        print(f"Training {model} {changes or ''}", file=sys.stderr)
+        began = time.monotonic()
+        probabilities, ratings = _test_probabilities(model, table, config, path.with_suffix(""))
+        with atomic(path) as partial:
+            np.savez(partial, probabilities=probabilities, ratings=ratings, seconds=time.monotonic() - began)
+    with np.load(path) as kept:
+        truth = table.query("split == 'test'")["rating"].to_numpy(float)
+        return Run(kept["probabilities"], kept["ratings"], truth, float(kept["seconds"]))
+
+
+def _test_probabilities(
+    model: str, table: pd.DataFrame, config: dict[str, Any], folder: Path
+) -> tuple[Floats, Floats]:
+    test = table.query("split == 'test'")
+    scale = Scale.of(table.query("split == 'train'")["rating"].to_numpy(float))
+    if model == "majority":
+        return np.tile(scale.shares, (len(test), 1)), scale.ratings
+    if model == "ridge":
+        return ridge_probabilities(table, scale, edge_share=config["edge_share"]), scale.ratings
+    slow = model in FINE_TUNED  # Those can be stopped and go on.
+    trained = train(table.query("split != 'test'"), config=config, out=folder if slow else None, resume=slow)
+    predicted = trained.predict(test[["user", "product", "text", "date"]])
+    return predicted.filter(regex="^p_").to_numpy(), scale.ratings
