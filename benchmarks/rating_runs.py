@@ -17,8 +17,10 @@ from hetero_sentiment import train
 from hetero_sentiment.data import assign_splits, fingerprints, load_reviews
 from hetero_sentiment.evaluation.metrics import scores
 from hetero_sentiment.scale import Floats, Scale
+from hetero_sentiment.training.vector_cache import cached_vectors
 from hsent_core.encoder import DEFAULT_ENCODER
 from hsent_core.files import atomic
+from hsent_core.progress import silent
 
 # GNNLM's own settings suit RoBERTa on a GPU. These did best on the dev splits with MiniLM.
 _PAPER = {"preset": "paper", "encoder": DEFAULT_ENCODER, "width": 64, "graph_learning_rate": 3e-3}
@@ -104,6 +106,9 @@ def _test_probabilities(
     if model == "ridge":
         return ridge_probabilities(table, scale, edge_share=config["edge_share"]), scale.ratings
     slow = model in FINE_TUNED  # Those can be stopped and go on.
-    trained = train(table.query("split != 'test'"), config=config, out=folder if slow else None, resume=slow)
-    predicted = trained.predict(test[["user", "product", "text", "date"]])
-    return predicted.filter(regex="^p_").to_numpy(), scale.ratings
+    dated = table.assign(date=pd.to_datetime(table["date"], unit="D"))
+    predictor = train(dated, config=config, out=folder if slow else None, resume=slow)._predictor
+    if slow or not predictor.encoder:
+        return predictor.probabilities(test), scale.ratings
+    vectors = cached_vectors(predictor.encoder, table["text"].tolist(), silent)[table["split"] == "test"]
+    return predictor.calibration(predictor.logits(test, vectors)), scale.ratings

@@ -1,0 +1,159 @@
+"""hsent's parts of `benchmarks.speed`. Heavy imports wait, to keep them out of the children's memory."""
+
+import json
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.speed_keyext import run
+from hetero_sentiment.data import assign_splits, load_reviews
+from hsent_core.encoder import DEFAULT_ENCODER, Encoder, Vectors
+from hsent_core.tables import table_writer
+
+HSENT = [sys.executable, "-m", "hsent_cli"]
+TINY_ENCODER = "google/bert_uncased_L-2_H-128_A-2"
+_ENCODED, _TUNED, _SCORED = 6000, 1600, 1500
+
+
+def growth(data: Path) -> None:
+    """On synthetic copies of `data`, each with users and products of its own. One user has a sixth of all."""
+    table = load_reviews(data).table.sample(30_000, replace=True, random_state=0, ignore_index=True)
+    table = table.assign(date=pd.to_datetime(table["date"], unit="D")).drop(columns="split")
+    print("| Synthetic reviews | Seconds | Peak memory |\n|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        _prepare(TINY_ENCODER, scratch)
+        for copies in (1, 10):
+            path, model = Path(scratch, "reviews.csv"), f"{scratch}/model"
+            with table_writer(path) as write:
+                for copy in range(copies):
+                    user = (table["user"] + f"/{copy}").where(table.index % 6 > 0, "prolific")
+                    text = table["text"] + f" {copies} {copy} " + table.index.astype(str)
+                    write(table.assign(user=user, product=table["product"] + f"/{copy}", text=text))
+            commands = {
+                "train": ["--data", str(path), "--preset", "fast", "--encoder", TINY_ENCODER, "--out", model],
+                "predict": [model, str(path)],
+            }
+            for name, arguments in commands.items():
+                seconds, megabytes = run([*HSENT, name, *arguments, "--device", "cpu"], HSENT_HOME=scratch)
+                size = copies * len(table)
+                print(f"| `hsent {name}`, {size:,} | {seconds:.0f} | {megabytes:,.0f} MB |", flush=True)
+
+
+def cold(data: Path) -> None:
+    print("| `hsent train --preset fast` | Seconds | Dev RMSE |\n|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        _prepare(DEFAULT_ENCODER, scratch)
+        first, model = None, Path(scratch, "model")
+        for name, flags in {
+            "First run": [],
+            "Second run": [],
+            "Third, with `--aspects`": ["--aspects"],
+        }.items():
+            command = [*HSENT, "train", "--data", str(data), "--preset", "fast", "--out", str(model), *flags]
+            seconds = run(command, HSENT_HOME=scratch)[0]
+            rmse = json.loads((model / "metrics.json").read_bytes())["dev"]["rmse_expected"]
+            _row(name, seconds, first, rmse)
+            first = first or seconds
+    print(f"| `hsent --help` | {statistics.median(run([*HSENT, '--help'])[0] for _ in range(5)):.2f} | |")
+
+
+def encoding(data: Path) -> None:
+    """Quality is that of a ridge regression from the vectors to the ratings, by leave-one-out."""
+    from sentence_transformers import SentenceTransformer
+    from sklearn.linear_model import RidgeCV
+    from sklearn.preprocessing import normalize
+
+    table = load_reviews(data).table.sample(frac=1, random_state=0)[:_ENCODED]
+    texts = table["text"].tolist()
+
+    def timed(name: str, embed: Callable[[list[str]], Vectors], baseline: float | None = None) -> float:
+        embed(texts[:32])
+        began = time.perf_counter()
+        vectors = embed(texts)
+        seconds = time.perf_counter() - began
+        error = -RidgeCV([0.3, 1, 3]).fit(normalize(vectors), table["rating"]).best_score_
+        _row(name, seconds, baseline, np.sqrt(error))
+        return seconds
+
+    print(f"| Encoding {len(texts):,} reviews | Seconds | RMSE of a ridge |\n|---|---|---|")
+    theirs = timed("sentence-transformers", SentenceTransformer(DEFAULT_ENCODER, device="cpu").encode)
+    timed("Ours", Encoder(device="cpu").embed, theirs)
+
+
+def fine_tuning(data: Path) -> None:
+    table = assign_splits(load_reviews(data).table).sample(frac=1, random_state=0).assign(date="")
+    train, dev = table.query("split == 'train'")[:_TUNED], table.query("split == 'dev'")[:_SCORED]
+    print(f"| One epoch of {len(train):,} reviews | Seconds | Dev RMSE |\n|---|---|---|")
+    plain, rmse = _plain_epoch(train, dev)
+    _row("A plain float32 transformers loop", plain, None, rmse)
+    for name, without in {"`best`, the encoder alone": ["graph", "ngrams"], "`best`": []}.items():
+        seconds, rmse = _our_epoch(pd.concat([train, dev]), without)
+        _row(name, seconds, plain, rmse)
+
+
+def _our_epoch(table: pd.DataFrame, without: list[str]) -> tuple[float, float]:
+    from hetero_sentiment import train
+
+    steps = []
+
+    def progress(stage: str, done: int, total: int | None) -> None:
+        if stage == "Training (joint)" and done != total:
+            steps.append(time.perf_counter())
+
+    model = train(table, preset="best", epochs=1, without=without, device="cpu", progress=progress)
+    return len(steps) * np.diff(steps).mean(), model.metrics["dev"]["rmse_expected"]
+
+
+def _plain_epoch(train: pd.DataFrame, dev: pd.DataFrame) -> tuple[float, float]:
+    """Shuffled batches of 32 and squared error, with the same token limit, rate and schedule as ours."""
+    import torch
+    from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warmup
+
+    torch.manual_seed(0)
+    tokenizer, model = (
+        AutoTokenizer.from_pretrained(DEFAULT_ENCODER),
+        AutoModel.from_pretrained(DEFAULT_ENCODER),
+    )
+    head, mean = torch.nn.Linear(model.config.hidden_size, 1), train["rating"].mean()
+    optimiser = torch.optim.AdamW([*model.parameters(), *head.parameters()], 1.5e-4)
+    starts = range(0, len(train), 32)
+    schedule = get_linear_schedule_with_warmup(optimiser, round(0.08 * len(starts)), len(starts))
+
+    def errors(rows: pd.DataFrame) -> torch.Tensor:
+        batch = tokenizer(
+            list(rows["text"]), padding=True, truncation=True, max_length=256, return_tensors="pt"
+        )
+        mask = batch["attention_mask"][..., None]
+        pooled = (model(**batch).last_hidden_state * mask).sum(1) / mask.sum(1)
+        return (head(pooled)[:, 0] + mean - torch.tensor(rows["rating"].tolist())) ** 2
+
+    model.train()
+    began = time.perf_counter()
+    for start in starts:
+        errors(train[start : start + 32]).mean().backward()
+        optimiser.step()
+        schedule.step()
+        optimiser.zero_grad()
+    seconds = time.perf_counter() - began
+    model.eval()
+    dev = dev.sort_values("text", key=lambda texts: texts.str.len())
+    with torch.no_grad():
+        squares = torch.cat([errors(dev[start : start + 32]) for start in range(0, len(dev), 32)])
+    return seconds, float(squares.mean().sqrt())
+
+
+def _prepare(encoder: str, home: str) -> None:
+    """Fetch and export the encoder into an empty cache, which happens once and is not timed."""
+    code = f"from hsent_core.encoder import Encoder; Encoder({encoder!r}).embed(['a'])"
+    run([sys.executable, "-c", code], HSENT_HOME=home)
+
+
+def _row(name: str, seconds: float, baseline: float | None, rmse: float) -> None:
+    ratio = f", {baseline / seconds:.1f} times as fast" if baseline else ""
+    print(f"| {name} | {seconds:.1f}{ratio} | {rmse:.3f} |", flush=True)
