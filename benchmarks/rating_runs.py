@@ -4,7 +4,6 @@ import argparse
 import hashlib
 import json
 import sys
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ from hetero_sentiment.data import assign_splits, fingerprints, load_reviews
 from hetero_sentiment.evaluation.metrics import scores
 from hetero_sentiment.scale import Floats, Scale
 from hetero_sentiment.training.vector_cache import cached_vectors
+from hsent_cli.common import progress_bars
 from hsent_core.encoder import DEFAULT_ENCODER
 from hsent_core.files import atomic
 from hsent_core.progress import silent
@@ -52,7 +52,6 @@ class Run:
     probabilities: Floats
     ratings: Floats  # Of each column of `probabilities`.
     truth: Floats
-    seconds: float
 
     def scores(self, rows: Any = slice(None)) -> dict[str, Any]:
         return scores(self.probabilities[rows], self.truth[rows], self.ratings)
@@ -87,13 +86,12 @@ def run(model: str, table: pd.DataFrame, out: Path, **changes: Any) -> Run:
     path = out / "kept" / f"{model}-{digest.hexdigest()[:12]}.npz"
     if not path.exists():
         print(f"Training {model} {changes or ''}", file=sys.stderr)
-        began = time.monotonic()
         probabilities, ratings = _test_probabilities(model, table, config, path.with_suffix(""))
         with atomic(path) as partial:
-            np.savez(partial, probabilities=probabilities, ratings=ratings, seconds=time.monotonic() - began)
+            np.savez(partial, probabilities=probabilities, ratings=ratings)
     with np.load(path) as kept:
         truth = table.query("split == 'test'")["rating"].to_numpy(float)
-        return Run(kept["probabilities"], kept["ratings"], truth, float(kept["seconds"]))
+        return Run(kept["probabilities"], kept["ratings"], truth)
 
 
 def _test_probabilities(
@@ -107,7 +105,9 @@ def _test_probabilities(
         return ridge_probabilities(table, scale, edge_share=config["edge_share"]), scale.ratings
     slow = model in FINE_TUNED  # Those can be stopped and go on.
     dated = table.assign(date=pd.to_datetime(table["date"], unit="D"))
-    predictor = train(dated, config=config, out=folder if slow else None, resume=slow)._predictor
+    with progress_bars() as progress:
+        trained = train(dated, config=config, out=folder if slow else None, resume=slow, progress=progress)
+    predictor = trained._predictor
     if slow or not predictor.encoder:
         return predictor.probabilities(test), scale.ratings
     vectors = cached_vectors(predictor.encoder, table["text"].tolist(), silent)[table["split"] == "test"]

@@ -1,0 +1,90 @@
+"""What the first release promises for good: its names and flags, and that its model folders keep working."""
+
+import inspect
+import json
+from dataclasses import fields
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import hetero_sentiment
+from hetero_sentiment import RatingModel
+from hetero_sentiment.config import Config
+from hsent_cli.hsent import main
+
+RELEASED = Path(__file__).with_name("format-1")
+
+READING = (
+    "--user-col --product-col --rating-col --text-col --date-col --encoding --date-order --rating-scale "
+    "--skip-bad-rows"
+)
+FLAGS = {
+    "train": "--data --out -o --preset --without --aspects --encoder --epochs --seed --split-by --config "
+    f"--resume --device --json {READING}",
+    "evaluate": f"model --data --split --device --json {READING}",
+    "predict": f"model source --output -o --verbatim --ray --ray-address --device {READING}",
+    "inspect": f"--data --json {READING}",
+    "update": f"model source --out -o --device {READING}",
+    "aspects": "model --product --user --top --json",
+    "explain": "model --text --user --product --date --device --json",
+    "report": f"model --data --output -o --split --device {READING}",
+}
+CALLS = {
+    "train": "data preset out without aspects encoder epochs seed split_by config resume device read progress",
+    "ReadOptions": "user_col product_col rating_col text_col date_col encoding skip_bad_rows date_order "
+    "rating_scale",
+}
+METHODS = {
+    "load": "folder device",
+    "save": "self folder",
+    "predict": "self data read",
+    "evaluate": "self data split read progress",
+    "explain": "self text user product date",
+    "aspects": "self product user top",
+    "report": "self data out split read progress",
+    "update": "self data read progress",
+}
+SETTINGS = (
+    "preset encoder fine_tune epochs without aspects seed split_by pretrain_epochs patience graph_batch_size "
+    "graph_learning_rate batch_size learning_rate encoder_learning_rate max_tokens width fanout node_dropout "
+    "edge_share checkpoint_seconds"
+)
+
+
+def parameters(owner, names):
+    return {name: " ".join(inspect.signature(getattr(owner, name)).parameters) for name in names}
+
+
+def test_public_names():
+    assert set(hetero_sentiment.__all__) == {*CALLS, "RatingModel", "HsentError", "DataError", "UsageError"}
+    assert {name for name in vars(RatingModel) if name[0] != "_"} == {*METHODS, "metrics"}
+    assert parameters(hetero_sentiment, CALLS) == CALLS
+    assert parameters(RatingModel, METHODS) == METHODS
+
+
+def test_flags_and_settings():
+    assert {n: " ".join(o for p in c.params for o in p.opts) for n, c in main.commands.items()} == FLAGS
+    assert " ".join(field.name for field in fields(Config)) == SETTINGS
+
+
+@pytest.mark.parametrize("preset", ["fast", "best", "paper"])
+def test_a_model_of_format_1_gives_its_recorded_predictions(preset):
+    """The folders were trained on synthetic reviews, with an encoder of random weights."""
+    recorded = pd.read_csv(RELEASED / "predictions.csv", dtype={"user": str, "product": str})
+    recorded = recorded[recorded["model"] == preset]
+    model = RatingModel.load(RELEASED / preset, device="cpu")
+    found = model.predict(recorded[["user", "product", "date", "text"]])
+    assert found.filter(regex="^p_").to_numpy() == pytest.approx(
+        recorded.filter(regex="^p_").to_numpy(), abs=1e-4
+    )
+    assert model.metrics == json.loads((RELEASED / preset / "metrics.json").read_text())
+
+
+def test_a_model_of_format_1_keeps_its_aspects_and_can_be_updated():
+    recorded, model = pd.read_csv(RELEASED / "aspects.csv"), RatingModel.load(RELEASED / "fast", device="cpu")
+    pd.testing.assert_frame_equal(model.aspects()[list(recorded)], recorded, atol=1e-4, check_dtype=False)
+    review = pd.DataFrame(
+        {"user": ["new"], "product": ["new"], "text": ["The battery is awful."], "rating": 1}
+    )
+    assert len(model.update(review).aspects(user="new")) == 1
