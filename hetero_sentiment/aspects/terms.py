@@ -16,6 +16,7 @@ _FILLER = frozenset(
     aspect element factor form addition version mix combination presence background base layer choice
     time day night week weekend month year hour minute min moment today morning evening period session
     people person guy folk friend family wife husband son daughter sister brother kid man woman fan user
+    group boy girl system
     one other fact reason point idea case sense matter question answer example opinion thought mind word
     problem issue complaint trouble difference change result need use job work chance try go shot look
     experience feeling impression expectation surprise purpose situation potential effort hope name
@@ -33,10 +34,13 @@ _MIN_USERS, _MIN_SHARE_OF_REVIEWS = 3, 0.002
 _MIN_AS_NOUN = 0.55  # Mentions are later found without a tagger, so "play" and "light" would mislead.
 _MAX_GRADED = 0.02  # "very fruity": the tagger takes an adjective in a terse list for a noun.
 _MIN_DESCRIBED = 0.1
-_MAX_POINTED_AT, _MAX_OWNED = 0.12, 0.25
+_MAX_POINTED_AT, _MAX_OWNED, _SELDOM = 0.12, 0.25, 0.05
+_MAX_VERDICTS = 0.2
+_MAX_CAPITALISED = 0.45  # Within a sentence. More, and it is a brand, a title or a month.
 _MIN_BOND = 0.3  # A pair must make up this much of its rarer word's uses.
 
 _GRADES = {"very", "too", "so", "quite", "really", "slightly", "pretty", "fairly"}
+_IS_A = re.compile(r"\b(is|was|s|be|such|what|just|quite|still) (an?|another)$")
 _SPELLING = re.compile(r"[^\W\d_]{2,24}( [^\W\d_]{2,24})?")
 _ADJECTIVE_BEFORE = re.compile(r"[JD][NP]?$")
 _ADJECTIVE_AFTER = re.compile(r"VR*[VD]?R*J")
@@ -50,6 +54,8 @@ class Term:
     reviews: set[int] = field(default_factory=set)
     before: Counter[str] = field(default_factory=Counter)  # The word before its noun phrase.
     described: int = 0  # "a sharp screen", "the screen is sharp"
+    verdicts: int = 0  # "it is a classic"
+    capitalised: Counter[bool] = field(default_factory=Counter)  # Where a word comes before it.
 
     @property
     def name(self) -> str:
@@ -121,6 +127,9 @@ def _count(analyses: Iterable[Analysis]) -> tuple[dict[str, Term], _Usage]:
                     term.described += bool(
                         _ADJECTIVE_BEFORE.search(kinds, first, start) or _ADJECTIVE_AFTER.match(kinds, end)
                     )
+                    term.verdicts += bool(_IS_A.search(" ".join(spelt[max(0, first - 2) : first])))
+                    if start and spelt[start - 1].isalpha():
+                        term.capitalised[words.cased[slice(*words.characters(start, end))].istitle()] += 1
     return terms, usage
 
 
@@ -129,6 +138,9 @@ def _is_reviewed(term: Term, users: Sequence[str]) -> bool:
         len(term.reviews) >= _MIN_SHARE_OF_REVIEWS * len(users)
         and len({users[review] or review for review in term.reviews}) >= _MIN_USERS
         and term.described >= _MIN_DESCRIBED * term.uses
+        and term.verdicts <= _MAX_VERDICTS * term.uses  # What the product is, and not what it has.
+        and term.capitalised[True] <= max(1, _MAX_CAPITALISED * term.capitalised.total())
         and term.share_after("this", "these") <= _MAX_POINTED_AT  # The product itself, and no aspect of it.
         and term.share_after("my", "our", "your") <= _MAX_OWNED  # The reviewer's, and not the product's.
+        and term.share_after("my", "our") <= max(_SELDOM, term.share_after("the", "its"))
     )

@@ -11,6 +11,15 @@ import numpy as np
 from scipy import sparse
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)+|\w+(?:'t\b)?|--+|(?<!\w)-|-(?!\w)|[^\w\s-]|\n")
+_IDIOMS = {
+    "tea": "my cup of",
+    "box": "out of the",
+    "cake": "a piece of",
+    "trick": "does the",
+    "charm": "like a",
+    "whistles": "bells and",
+}
+"""Nouns that are not meant after these words."""
 
 
 def tokens(text: str) -> list[str]:
@@ -26,6 +35,10 @@ def token_spans(text: str) -> list[tuple[int, int]]:
 def _folded(text: str) -> str:
     # U+0092 is the apostrophe of Windows-1252 read as Latin-1. İ is the one letter that lower() lengthens.
     return text.replace("’", "'").replace("\x92", "'").replace("İ", "I").lower()
+
+
+def _ends_an_idiom(words: Sequence[str], at: int) -> bool:
+    return words[at] in _IDIOMS and " ".join(words[max(0, at - 3) : at]).endswith(_IDIOMS[words[at]])
 
 
 class Mention(NamedTuple):
@@ -57,7 +70,8 @@ class Vocabulary:
             for end in (min(start + 2, len(words)), start + 1):
                 if start >= free and (variant := " ".join(words[start:end])) in numbers:
                     free = end
-                    yield Mention(numbers[variant], start, end)
+                    if not _ends_an_idiom(words, start):
+                        yield Mention(numbers[variant], start, end)
 
     def matrix(self, texts: Sequence[str]) -> sparse.csr_array:
         """(texts, aspects): 1 where a text mentions an aspect."""

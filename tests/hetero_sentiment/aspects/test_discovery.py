@@ -35,6 +35,19 @@ def test_variants_merge_and_filler_and_the_product_itself_are_left_out(found):
     }
 
 
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["It is a real classic."],
+        ["I prefer the old Fender."],
+        ["I keep it in my big garage.", *["It needs a big garage."] * 5],
+    ],
+    ids=["verdict", "name", "belonging"],
+)
+def test_nouns_that_are_no_part_of_the_product_are_left_out(found, texts):
+    assert list(found(["The battery is great.", *texts] * 6)) == ["battery"]
+
+
 def test_one_users_pet_word_is_no_aspect(found):
     assert found(["The battery is great."] * 20, user="ann") == {}
 

@@ -27,6 +27,11 @@ def test_variants_are_found_in_any_case_and_a_pair_wins():
     ]
 
 
+def test_an_idiom_is_no_mention():
+    texts = ["Not my cup of tea", "Tea", "It smells of tea"]
+    assert Vocabulary({"tea": ["tea"]}).matrix(texts).toarray().tolist() == [[0], [1], [1]]
+
+
 @pytest.mark.parametrize(
     ("text", "battery", "screen"),
     [
