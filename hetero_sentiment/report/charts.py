@@ -37,10 +37,11 @@ def chart(lines: dict[str, Points], *, shares: bool = False) -> Chart:
             round(float(np.interp(y, (up[0], up[-1]), (BOTTOM, TOP))), 1),
         )
 
-    style = ".0%" if shares else "g"
+    decimals = max(0, -math.floor(math.log10(1.01 * (up[1] - up[0]))))
+    x_style, y_style = (".0%", ".0%") if shares else ("g", f".{decimals}f")
     return Chart(
-        [Tick(place(x, 0)[0], format(x, style)) for x in across],
-        [Tick(place(0, y)[1], format(y, style)) for y in up],
+        [Tick(place(x, 0)[0], format(x, x_style)) for x in across],
+        [Tick(place(0, y)[1], format(y, y_style)) for y in up],
         {name: [place(*point) for point in line] for name, line in lines.items()},
     )
 
