@@ -6,15 +6,21 @@ Run `benchmarks.fit_rankers` first, for the cross-fitted rankers. Each finished 
 
 import argparse
 import json
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
 from benchmarks.keyphrases_data import CROSS_FITTED, read_set
 from benchmarks.keyphrases_peers import PEERS, Extract
 from keyext import KeyphraseExtractor
 from keyext.candidates import GRAMMARS, CandidateFinder
+from keyext.documents import Document, batches
+from keyext.encoding import analyse_and_encode
 from keyext.evaluation.matching import CUTS, f1_scores, gold_keys, match_key
 from keyext.rankers import METHODS, RANKERS
+
+Predictions = dict[str, list[list[str]]]
 
 SETS = {"inspec.test": "en", "semeval2010.test": "en", "duc2001": "en", "www": "en", "wikinews-fr": "fr"}
 BERT = ["hguke:bert-base-uncased", "hguke-global:bert-base-uncased"]
@@ -33,26 +39,54 @@ def applies(row: str, name: str) -> bool:
     return row != "multilingual" and not (row in BERT and name == "www")
 
 
-def measure(row: str, name: str, data: Path, cross_fitted: Path) -> str:
+def side_by_side(extractors: dict[str, KeyphraseExtractor], documents: list[Document]) -> Predictions:
+    """Each extractor's phrases. Those that read alike share one pass of the tagger and the encoder."""
+    alike = defaultdict(list)
+    for row, e in extractors.items():
+        alike[e._encoder and e._encoder.name, e._method.window, e._method.grammar].append(row)
+    predictions: Predictions = {row: [] for row in extractors}
+    for rows, batch in product(alike.values(), batches(documents)):
+        first = extractors[rows[0]]
+        for analysis, lazy in analyse_and_encode(batch, first._finder, first._encoder, first._method.window):
+            windows = list(lazy)
+            for row in rows:
+                select, score = extractors[row]._select, extractors[row]._method.score
+                phrases = select(analysis, score(analysis, windows), max(CUTS)) if analysis.candidates else []
+                predictions[row].append([phrase.text for phrase in phrases])
+    return predictions
+
+
+def extractor_of(row: str, lang: str, fold: int | None, cross_fitted: Path) -> KeyphraseExtractor:
+    if row in RANKERS:
+        ranker = row if fold is None else cross_fitted / f"{row}-{fold}.json"
+        return KeyphraseExtractor(ranker=ranker, lang=lang)
+    method, _, encoder = row.partition(":")
+    return KeyphraseExtractor(method, lang=lang, encoder=encoder or None)
+
+
+def recall(grammar: str, lang: str, documents: list[Document]) -> str:
+    analyses = CandidateFinder(lang, grammar).analyse(documents)
+    found = ({match_key(a.spelling(c)) for c in a.candidates} for a in analyses)
+    gold = list(map(gold_keys, documents))
+    return f"{sum(len(a & b) for a, b in zip(found, gold, strict=True)) / sum(map(len, gold)):.1%}"
+
+
+def measure(rows: list[str], name: str, data: Path, cross_fitted: Path) -> Iterator[tuple[str, str]]:
+    """Each row with its cell for the set `name`."""
     lang, folds = SETS[name], read_set(data, name)
     documents = [document for fold in folds.values() for document in fold]
-    method, _, detail = row.partition(":")
-    if method == "recall":
-        analyses = CandidateFinder(lang, detail).analyse(documents)
-        found = ({match_key(a.spelling(c)) for c in a.candidates} for a in analyses)
-        gold = list(map(gold_keys, documents))
-        return f"{sum(len(a & b) for a, b in zip(found, gold, strict=True)) / sum(map(len, gold)):.1%}"
-    if row in RANKERS:
-        predictions = []
-        for fold, held_out in folds.items():
-            ranker = row if fold is None else cross_fitted / f"{row}-{fold}.json"
-            predictions += ours(KeyphraseExtractor(ranker=ranker, lang=lang))(held_out)
-    elif row in PEERS:
-        predictions = PEERS[row](lang)(documents)
-    else:
-        predictions = ours(KeyphraseExtractor(method, lang=lang, encoder=detail or None))(documents)
-    scores = f1_scores(documents, predictions)
-    return " / ".join(f"{100 * scores[f'f1@{cut}']:.1f}" for cut in CUTS)
+    own = [row for row in rows if row not in PEERS and row not in RECALLS]
+    by_fold = [
+        side_by_side({row: extractor_of(row, lang, fold, cross_fitted) for row in own}, held_out)
+        for fold, held_out in folds.items()
+    ]
+    for row in rows:
+        if row in RECALLS:
+            yield row, recall(row.partition(":")[2], lang, documents)
+            continue
+        found = [p for fold in by_fold for p in fold[row]] if row in own else PEERS[row](lang)(documents)
+        scores = f1_scores(documents, found)
+        yield row, " / ".join(f"{100 * scores[f'f1@{cut}']:.1f}" for cut in CUTS)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -67,13 +101,14 @@ def main(argv: Sequence[str] | None = None) -> None:
     with args.results.open("a+", buffering=1) as results:
         results.seek(0)
         cells = {(row, name): cell for row, name, cell in map(json.loads, results)}
-        print("| Method |", " | ".join(args.sets), "|\n|---|" + "---|" * len(args.sets))
-        for row in args.rows:
-            for name in args.sets:
-                if applies(row, name) and (row, name) not in cells:
-                    cells[row, name] = measure(row, name, args.data, args.cross_fitted)
-                    print(json.dumps([row, name, cells[row, name]]), file=results)
-            print(f"| {row} |", " | ".join(cells.get((row, name), "") for name in args.sets), "|", flush=True)
+        for name in args.sets:
+            rows = [row for row in args.rows if applies(row, name) and (row, name) not in cells]
+            for row, cell in measure(rows, name, args.data, args.cross_fitted):
+                cells[row, name] = cell
+                print(json.dumps([row, name, cell]), file=results)
+    print("| Method |", " | ".join(args.sets), "|\n|---|" + "---|" * len(args.sets))
+    for row in args.rows:
+        print(f"| {row} |", " | ".join(cells.get((row, name), "") for name in args.sets), "|")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,12 @@
 """Undoing capitals that mean nothing, which would make every word pass for a name or an acronym."""
 
 import re
+from collections import Counter
 
 from keyext.cleaning import PIECE, CleanText
 
 _SHOUTING = re.compile(r"\b(?:[A-ZÀ-Þ'’-]{1,30}[ ,.;:\"()]{1,3}){3,}[A-ZÀ-Þ'’-]{1,30}\b")
+_STRESSED = re.compile(r"(?<![\w-])[A-Z]{5,30}(?![\w-])")
 _WORD = re.compile(r"\w+")
 
 
@@ -16,7 +18,7 @@ def recase(source: CleanText, *, headlines: bool = True) -> str:
     if headlines and source.has_title and not re.search(r"\b[a-z]{5}", title):
         stretches = [(0, len(title)), *(span for span in stretches if span[0] > len(title))]
     if not stretches:
-        return text
+        return _without_stress(text)
 
     parts, done = [], 0
     for start, end in stretches:
@@ -25,7 +27,15 @@ def recase(source: CleanText, *, headlines: bool = True) -> str:
     parts.append(text[done:])
     known = set(re.findall(r"(?<=[\w,(]) ?\b(\w+)", "\n".join(parts[::2])[: 5 * PIECE]))
     parts[1::2] = [_in_usual_case(part, known) for part in parts[1::2]]
-    return "".join(parts)
+    return _without_stress("".join(parts))
+
+
+def _without_stress(text: str) -> str:
+    """A word in CAPITALS is no acronym if the text has it as often in small letters."""
+    if not _STRESSED.search(text):
+        return text
+    counts = Counter(match[0] for match in _WORD.finditer(text))
+    return _STRESSED.sub(lambda m: m[0].lower() if counts[m[0].lower()] >= counts[m[0]] else m[0], text)
 
 
 def _in_usual_case(stretch: str, known: set[str]) -> str:

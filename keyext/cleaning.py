@@ -20,6 +20,7 @@ _DEBRIS = re.compile(
         [
             r"\A---\r?\n(?s:\w{1,40}:.{0,5000}?)\n---",  # Markdown's front matter
             r"```(?s:[^`]{0,20000})```",
+            r"(?<=  )>>> [^\r\n]{0,200}",  # An indented line of a Python session
             r"\]\([^\s()]{0,2000}(?: \"[^\"\n]{0,200}\")?\)",  # The target of a Markdown link
             r"</?[a-zA-Z][a-z0-9]{0,15}(?:\s[\w-]{1,40}=[^<>]{0,2000})?\s?/?>|&#?\w{2,8};",
             r"\b(?:https?://|ftp://|www\.|doi:|arXiv:)[^\s<>\"]*",

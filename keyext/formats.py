@@ -79,5 +79,5 @@ def _extra(module: str, name: str) -> Any:
         return import_module(module)
     except ImportError as error:
         raise DataError(
-            f"Reading {name} needs {module}: pip install 'hetero-sentiment[documents]'"
+            f'Reading {name} needs {module}. In the project\'s folder, run: pip install ".[documents]"'
         ) from error

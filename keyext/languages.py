@@ -80,6 +80,7 @@ def load_pipeline(code: str, *, parser: bool = False) -> "spacy.Language":
     ]
     # Dashes still part words, and so does a slash, except in the likes of TCP/IP.
     infixes += [r"--+|[–—]", rf"(?<=[{ALPHA}0-9])[:<>=](?=[{ALPHA}])", rf"/(?=[{ALPHA}][{ALPHA_LOWER}])"]
+    infixes.append("['’\"”]/['‘\"“]")
     tokenizer = nlp.tokenizer
     assert isinstance(tokenizer, spacy.tokenizer.Tokenizer)
     tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer

@@ -28,6 +28,7 @@ def test_noun_chunks_lose_determiners_and_pronouns():
         ("We use fault detection and isolation (FDI) here.", {"fault detection and isolation", "FDI"}),
         ("A state-of-the-art TCP/IP stack helps the 5G network.", {"state-of-the-art TCP/IP stack", "5G"}),
         ("The WHO and the US fought COVID-19 with C++ and C#.", {"WHO", "US", "COVID-19", "C++", "C#"}),
+        ('We like the "engine"/"tableau" games.', {"engine", "tableau"}),
         ("The call center caused a side effect.", {"call center", "side effect"}),
     ],
 )

@@ -20,6 +20,7 @@ LONG_LINE = "The committee spent most of its second meeting on the supply"
         ("as Smith et al. (2019) show in Figure 3.", "as  show in  ."),
         ("a **bold** [link](http://x.y/z) `code` snake_case", "a  bold  [link  code  snake_case"),
         ("One.\n\n```\nx = 1\n```\n\nTwo.", "One.\nTwo."),
+        ("One.\n\n  >>> import os\n\nTwo.", "One.\nTwo."),
         ("a \x1b[32mgreen\x1b[0m b\0c", "a  green  b  c"),
         ("---\ntitle: x\n---\n\nOne.", "One."),
         ("a <br> b &amp; c \ud83d d " + "x" * 100, "a  b  c  d"),
@@ -70,6 +71,7 @@ def test_pieces_cover_the_text_and_end_with_sentences():
         ("NASA SAVES FLORIDA", "So NASA left Florida.", "NASA saves Florida\nSo NASA left Florida."),
         (None, "It comes WITHOUT ANY IMPLIED WARRANTY here.", "It comes without any implied warranty here."),
         (None, "We use XML, HTML, CSS, SQL daily.", "We use XML, HTML, CSS, SQL daily."),
+        (None, "A GREAT game, a great UNESCO site.", "A great game, a great UNESCO site."),
     ],
 )
 def test_meaningless_capitals_are_undone(title, text, expected):
