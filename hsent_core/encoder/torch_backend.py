@@ -22,6 +22,8 @@ class TorchEncoder(nn.Module):
         self.transformer = checkpoint.load_model().to(device)
         if device == "cpu":  # There, fused attention's backward pass is a third of a step's time.
             self.transformer.set_attn_implementation("eager")
+            if precision == "bfloat16" and hasattr(self.transformer, "embeddings"):
+                self.transformer.embeddings.register_forward_hook(_in_bfloat16)
         self._checkpoint = checkpoint
         self._dtype = getattr(torch, precision)
         self.needs_loss_scaling = precision == "float16"
@@ -67,6 +69,11 @@ class TorchEncoder(nn.Module):
         with torch.autocast(device.type, self._dtype, enabled=self._dtype != torch.float32):
             output = self.transformer(input_ids=ids.to(device), attention_mask=mask)
         return output.last_hidden_state.float(), mask
+
+
+def _in_bfloat16(_: nn.Module, __: object, output: object) -> object:
+    """Autocast would leave the states between layers in float32, and convert them at every step."""
+    return output.bfloat16() if isinstance(output, Tensor) else output
 
 
 def _like_lengths(windows: Sequence[TokenIds], tokens: int) -> Iterator[list[int]]:
