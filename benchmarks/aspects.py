@@ -10,19 +10,20 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from hetero_sentiment import RatingModel, train
-from hetero_sentiment.data import planted_opinions
+from hetero_sentiment.data import assign_splits, load_reviews, planted_opinions, rating_label
 from hsent_core.downloads import cache_dir
 
 SETS = {"beer": "beer.csv.gz", "games": "games.csv.gz", "amazon-instruments": "amazon-instruments.csv.zip"}
 PARTS = ("planted", "top", "gain", "time")
-LOW_DEGREES = ("0", "1-2", "3-5")
+LOW_DEGREE = 5
 CLEAR = 0.2  # An opinion this far from 0 is shared by three mentions in five.
 
 
@@ -56,17 +57,27 @@ def top_twenty(model: RatingModel) -> str:
     return f"{', '.join(praised)} | {', '.join(blamed[::-1])}"
 
 
-def held_out_scores(model: RatingModel) -> str:
-    """Accuracy, RMSE of the expected rating, log loss; then accuracy and RMSE at degrees up to 5."""
-    result = model.metrics["test"]
-    cells = [f"{100 * result['accuracy']:.1f}", f"{result['rmse_expected']:.3f}", f"{result['nll']:.3f}"]
+def gains(file: Path, models: Path) -> Iterator[str]:
+    """Test scores without and with aspects, and the paired change in log loss with its 95% margin."""
+    table = assign_splits(load_reviews(file).table)
+    known, test = (table[table["split"] == split] for split in ("train", "test"))
+    right, loss = [], []
+    for aspects in (False, True):
+        found = trained(file, models, aspects=aspects).predict(test[["user", "product", "date", "text"]])
+        right.append(found["predicted"].to_numpy() == test["rating"].to_numpy())
+        columns = found.columns.get_indexer([f"p_{rating_label(rating)}" for rating in test["rating"]])
+        loss.append(-np.log(found.to_numpy()[np.arange(len(test)), columns].astype(float)))
+    groups = {"All": np.ones(len(test), bool)}
     for side in ("user", "product"):
-        low = [row for row in result[f"by_{side}_degree"] if row["bucket"] in LOW_DEGREES and row["n"]]
-        if n := sum(row["n"] for row in low):
-            accuracy = sum(row["n"] * row["accuracy"] for row in low) / n
-            rmse = (sum(row["n"] * row["rmse"] ** 2 for row in low) / n) ** 0.5
-        cells.append(f"{100 * accuracy:.1f} / {rmse:.3f} (n = {n})" if n else "none")
-    return " | ".join(cells)
+        degree = test[side].map(known[side].value_counts()).fillna(0).to_numpy()
+        groups[f"{side.title()} degree ≤ {LOW_DEGREE}"] = degree <= LOW_DEGREE
+    for group, rows in groups.items():
+        if rows.sum() > 1:
+            change = (loss[1] - loss[0])[rows]
+            yield (
+                f"{group} | {rows.sum():,} | {right[0][rows].mean():.1%} → {right[1][rows].mean():.1%} "
+                f"| {loss[0][rows].mean():.3f} | {change.mean():+.3f} ± {1.96 * stats.sem(change):.3f}"
+            )
 
 
 def timings(data: Path) -> str:
@@ -108,12 +119,10 @@ def main(argv: Sequence[str] | None = None) -> None:
         for name, file in files.items():
             print(f"| {name} | {top_twenty(trained(file, args.models, aspects=True))} |")
     if "gain" in args.parts:
-        print("\n| Data | Aspects | Accuracy | RMSE expected | Log loss | Light users | Rare products |")
-        print("|---" * 7 + "|")
+        print("\n| Data | Test reviews | n | Accuracy | Log loss without | Change |\n" + "|---" * 6 + "|")
         for name, file in files.items():
-            for aspects in (False, True):
-                scores = held_out_scores(trained(file, args.models, aspects=aspects))
-                print(f"| {name} | {'yes' if aspects else 'no'} | {scores} |")
+            for row in gains(file, args.models):
+                print(f"| {name} | {row} |")
     if "time" in args.parts:
         print(f"\n| {args.sets[0]} | fast | fast --aspects | Ratio |\n|---|---|---|---|")
         print(timings(files[args.sets[0]]))

@@ -95,7 +95,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=ROWS, metavar="ROW", help=", ".join(ROWS))
     parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
     parser.add_argument("--cross-fitted", type=Path, default=CROSS_FITTED)
-    parser.add_argument("--results", type=Path, default=Path("build/keyphrases.jsonl"))
+    parser.add_argument("--results", type=Path, default=Path("runs/keyphrases.jsonl"))
     args = parser.parse_args(argv)
     args.results.parent.mkdir(parents=True, exist_ok=True)
     with args.results.open("a+", buffering=1) as results:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from keyext.documents import Document, as_document
 
-CROSS_FITTED = Path("build/cross-fitted")
+CROSS_FITTED = Path("runs/cross-fitted")
 
 
 def read_set(data: Path, name: str) -> dict[int | None, list[Document]]:
