@@ -50,5 +50,5 @@ def read_options(command: Command) -> Command:
         command(read=read, **arguments)
 
     for option in reversed(_READ_OPTIONS):
-        with_read = option(with_read)  # type: ignore[assignment]
+        with_read = option(with_read)
     return with_read

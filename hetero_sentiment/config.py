@@ -123,7 +123,7 @@ def resolve(source: str | Path | Mapping[str, Any] | None, *, device: str, **giv
         log.info(
             "Using the preset %s, as there is %s GPU", settings["preset"], "a" if device == "cuda" else "no"
         )
-    defaults = {"encoder": DEFAULT_ENCODER} | _DEFAULTS[settings["preset"]]
+    defaults: dict[str, Any] = {"encoder": DEFAULT_ENCODER} | _DEFAULTS[settings["preset"]]
     if "text" in without or settings.get("fine_tune") is False:
         defaults |= _FROZEN if settings["preset"] != "paper" else {"epochs": 100 if "text" in without else 10}
     return Config(**defaults | settings)

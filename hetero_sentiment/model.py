@@ -2,7 +2,7 @@
 
 import copy
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -20,7 +20,7 @@ from hsent_core.errors import UsageError
 from hsent_core.files import atomic, refuse_overwrite
 from hsent_core.progress import Progress, silent
 
-Data = pd.DataFrame | str | Path
+Data: TypeAlias = pd.DataFrame | str | Path
 
 
 class RatingModel:

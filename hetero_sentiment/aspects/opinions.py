@@ -86,7 +86,7 @@ class Opinions:
         """A mention is worth the words of its passage, less those that name other aspects."""
         names = list(self.vocabulary.variants)
         number_of = {word: number for number, word in enumerate(self.lexicon.index)}
-        found, starts, columns, values = [], [0], [], []  # type: ignore[var-annotated]
+        found, starts, columns, values = [], [0], [], []
         for review, text in enumerate(reviews["text"]):
             words, spans = tokens(text), token_spans(text)
             mentions, emphasis = list(self.vocabulary.find(words)), emphases(words)

@@ -28,7 +28,7 @@ def rows_of_split(reviews: Reviews, split: str, remembered: Splits) -> pd.DataFr
     table = reviews.table
     prints = fingerprints(table)
     was = {name: np.isin(prints, remembered[name]) for name in SPLITS}
-    learnt = {"train": False, "dev": was["train"], "test": was["train"] | was["dev"]}[split] & ~was[split]
+    learnt = np.any([was[name] for name in SPLITS[: SPLITS.index(split)]], axis=0) & ~was[split]
     marked = (table["split"] == split).to_numpy()
     if (table["split"] == "").all() or (not marked.any() and split == "dev"):
         chosen = ~learnt if split == "test" else was[split]

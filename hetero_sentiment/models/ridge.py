@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from scipy import sparse
 
 from hsent_core.encoder import Vectors
 
-Features = sparse.csr_array | Vectors
+Features: TypeAlias = sparse.csr_array | Vectors
 
 
 class _Score(NamedTuple):

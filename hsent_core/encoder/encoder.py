@@ -64,7 +64,8 @@ class Encoder:
             counts[piece.text] += len(vectors)
             progress("Encoding", piece.text, len(texts))
         progress("Encoding", len(texts), len(texts))
-        return sums / np.maximum(counts, 1)
+        sums /= np.maximum(counts, 1)
+        return sums
 
     def embed_windows(self, windows: Sequence[TokenIds], *, pooling: str, progress: Progress) -> Vectors:
         """One vector for each of `token_ids`'s windows, as a fine-tuned encoder saw them in training."""

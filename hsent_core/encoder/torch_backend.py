@@ -46,7 +46,7 @@ class TorchEncoder(nn.Module):
     @torch.inference_mode()
     def token_vectors(self, windows: Sequence[TokenIds]) -> list[Vectors]:
         """The last layer of each window, computed in batches of like length."""
-        found = {}
+        found: dict[int, Vectors] = {}
         for batch in _like_lengths(windows, _BATCH_TOKENS[self.transformer.device.type]):
             states = self._states([windows[index] for index in batch])[0].cpu().numpy()
             found |= {index: state[: len(windows[index])] for index, state in zip(batch, states, strict=True)}

@@ -31,7 +31,8 @@ FLAGS = {
     "report": f"model --data --output -o --split --device {READING}",
 }
 CALLS = {
-    "train": "data preset out without aspects encoder epochs seed split_by config resume device read progress",
+    "train": "data preset out without aspects encoder epochs seed split_by config resume device read "
+    "progress",
     "ReadOptions": "user_col product_col rating_col text_col date_col encoding skip_bad_rows date_order "
     "rating_scale",
 }
