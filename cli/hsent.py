@@ -19,6 +19,7 @@ from .hsent_why import aspects, explain, report
 @click.group(
     "hsent",
     cls=Tool,
+    context_settings={"help_option_names": ["-h", "--help"]},
     epilog=examples("""
         hsent train --data reviews.csv --out model
         hsent predict model new.csv -o predicted.csv
@@ -128,7 +129,7 @@ def evaluate(model: Path, data: str, split: str, device: str, as_json: bool, rea
 @read_options
 def predict(model: Path, source: str, output: str | None, verbatim: bool, **options: Any) -> None:
     """Add a predicted rating and its probabilities to every row of a table of any size."""
-    refuse_overwrite(output, [source, *model.rglob("*")])
+    refuse_overwrite(output, [source, model])
     from hetero_sentiment.predicting import predict_file
     from hsent_core.tables import table_writer
 

@@ -98,8 +98,7 @@ def explain(model: Path, text: str, device: str, as_json: bool, **review: Any) -
 @read_options
 def report(model: Path, data: str, output: str, split: str, device: str, read: ReadOptions) -> None:
     """Write one self-contained HTML page on a model and its reviews."""
-    splits = [path for path in Path(data).glob("*") if path.suffix != ".html"]
-    refuse_overwrite(output, [data, *splits, *model.rglob("*")])
+    refuse_overwrite(output, [model])
     from hetero_sentiment import RatingModel
 
     with progress_bars() as progress:

@@ -15,7 +15,14 @@ from hsent_core.errors import HsentError, UsageError
 from keyext.rankers import METHODS
 
 from .common import Tool, examples, print_json, print_table, printable, progress_bars
-from .keyext_options import encoding_option, extractor_arguments, json_option, model_options, steering_options
+from .keyext_options import (
+    encoding_option,
+    extractor_arguments,
+    json_option,
+    model_options,
+    steering_options,
+    text_col_option,
+)
 
 if TYPE_CHECKING:
     from keyext.output import Results
@@ -63,7 +70,7 @@ def main() -> None:
 )
 @click.option("-o", "--output", metavar="FILE", help="Write here, not to standard output.")
 @click.option("--verbatim", is_flag=True, help="In CSV, put no apostrophe before text like a formula.")
-@click.option("--text-col", metavar="NAME", help="A table's column of texts.")
+@text_col_option
 @click.option("--title-col", metavar="NAME", help="A table's column of titles.")
 @click.option("--id-col", metavar="NAME", help="A table's column of ids.")
 @encoding_option
@@ -129,6 +136,7 @@ def rank(
 )
 @model_options
 @steering_options
+@text_col_option
 @encoding_option
 @json_option
 def evaluate(data: str, methods: tuple[str, ...], encoding: str | None, as_json: bool, **flags: Any) -> None:
@@ -154,6 +162,7 @@ def evaluate(data: str, methods: tuple[str, ...], encoding: str | None, as_json:
 @click.option("--data", required=True, help="A table with text and keyphrases, or a published set's folder.")
 @click.option("-o", "--output", required=True, metavar="FILE", help="Where to write the ranker, as JSON.")
 @model_options
+@text_col_option
 @encoding_option
 @json_option
 def fit(data: str, output: str, as_json: bool, **options: Any) -> None:
@@ -177,7 +186,7 @@ def _percentages(scores: dict[str, float], sign: str = "") -> Iterator[str]:
 
 def _choose_format(asked: str | None, output: str | None) -> str:
     suffix = Path((output or "").lower().removesuffix(".gz")).suffix
-    if asked not in (None, "csv") and suffix in (".xlsx", ".parquet"):
+    if asked and suffix != ".txt" and _FORMATS.get(suffix, asked) != asked:
         raise UsageError(f"{output} cannot hold the format {asked}. Leave out --format.")
     if not asked and suffix and suffix not in _FORMATS:
         raise UsageError(
@@ -194,11 +203,6 @@ def _protect_inputs(output: str | None, sources: tuple[str, ...], lists: list[st
     refuse_overwrite(output, filter(None, [*sources, *lists]))
     if Path(output).is_dir():
         raise UsageError(f"{output} is a folder. Name a file, such as {Path(output, 'phrases.csv')}.")
-    for folder in (Path(source) for source in sources if Path(source).is_dir()):
-        if Path(output).exists() and Path(output).resolve().is_relative_to(folder.resolve()):
-            raise UsageError(
-                f"Writing {output} would overwrite a file of the input {folder}. Choose another."
-            )
 
 
 def _import_spacy_without_torch() -> None:
@@ -214,7 +218,6 @@ def _import_spacy_without_torch() -> None:
 def _write(
     results: "Results", format_: str, path: str | None, lang: str, *, verbatim: bool, named: bool
 ) -> None:
-    from hsent_core.files import atomic
     from keyext import output
 
     if format_ == "jsonl":
@@ -226,7 +229,7 @@ def _write(
     elif path is None:
         _print_tables(results, named)
     else:
-        with atomic(path) as partial, partial.open("w", encoding="utf-8") as file, redirect_stdout(file):
+        with output.text_file(path) as file, redirect_stdout(file):
             _print_tables(results, named)
 
 

@@ -20,6 +20,7 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
 encoding_option = click.option(
     "--encoding", metavar="NAME", help="The files' encoding, if it is an unusual one."
 )
+text_col_option = click.option("--text-col", metavar="NAME", help="A table's column of texts.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 model_options = _together(

@@ -8,7 +8,7 @@ import pandas as pd
 
 from hetero_sentiment import storage
 from hetero_sentiment.aspects.effects import aspect_effects
-from hetero_sentiment.data import ReadOptions, iter_unrated, load_reviews
+from hetero_sentiment.data import ReadOptions, Reviews, iter_unrated, load_reviews
 from hetero_sentiment.evaluation.held_out import rows_of_split
 from hetero_sentiment.evaluation.metrics import evaluation
 from hetero_sentiment.explanation import explanation
@@ -58,7 +58,7 @@ class RatingModel:
         self, data: Data, *, split: str = "test", read: ReadOptions | None = None, progress: Progress = silent
     ) -> dict[str, Any]:
         """Scores on one split of `data`. A review that the model learnt from never counts as a test."""
-        reviews = load_reviews(data, read or ReadOptions(), progress=progress)
+        reviews = self._read(data, read, progress)
         rows, predictor = rows_of_split(reviews, split, self._record.splits), self._predictor
         return evaluation(predictor.probabilities(rows, progress), rows, predictor.graph, predictor.scale)
 
@@ -85,8 +85,11 @@ class RatingModel:
         """A self-contained HTML page on this model and `data`. With `out`, it is also written there."""
         if out is not None and Path(out).is_dir():
             raise UsageError(f"{out} is a folder, and a report is a file. Name one, such as report.html.")
-        refuse_overwrite(out, [] if isinstance(data, pd.DataFrame) else [data])
-        reviews = load_reviews(data, read or ReadOptions(), progress=progress)
+        if not isinstance(data, pd.DataFrame):  # An earlier report may lie among a folder's splits.
+            refuse_overwrite(
+                out, [path for path in Path(data).rglob("*.*") if path.suffix != ".html"] or [data]
+            )
+        reviews = self._read(data, read, progress)
         page = report_page(self._predictor, self._record, reviews, split, progress)
         if out is not None:
             with atomic(out) as new:
@@ -97,5 +100,9 @@ class RatingModel:
         self, data: Data, *, read: ReadOptions | None = None, progress: Progress = silent
     ) -> "RatingModel":
         """A new model whose graph also has the rated reviews of `data`. Nothing is retrained."""
-        reviews = load_reviews(data, read or ReadOptions(), progress=progress)
+        reviews = self._read(data, read, progress)
         return RatingModel(*updated(self._predictor, self._record, reviews, progress))
+
+    def _read(self, data: Data, read: ReadOptions | None, progress: Progress) -> Reviews:
+        need_ids = self._predictor.config.has("graph")
+        return load_reviews(data, read or ReadOptions(), need_ids=need_ids, progress=progress)

@@ -60,6 +60,8 @@ def check_destination(folder: Path) -> None:
         if not parent.is_dir():
             raise UsageError(f"Cannot make {folder}, since {parent} is a file. Choose another folder.")
         return
+    if folder.samefile(Path.cwd()):
+        raise UsageError("A model cannot replace the current folder. Name one in it, such as model.")
     if not folder.is_dir():
         raise UsageError(f"{folder} is a file, and a model is a folder. Choose another name.")
     for path in folder.rglob("*"):
@@ -144,6 +146,7 @@ def _load(folder: Path, manifest: dict[str, Any], device: str) -> tuple[Predicto
         encoder = Encoder(
             (folder / "encoder").resolve(), device=device, precision="float32" if exact else "auto"
         )
+        _ = encoder.checkpoint.digest  # Taken now, so that a later change to the folder shows.
     scale = Scale(**{name: np.array(values, float) for name, values in manifest["scale"].items()})
     calibration = Calibration(
         manifest["calibration"]["sharpness"], np.array(manifest["calibration"]["shifts"])

@@ -82,7 +82,7 @@ def _connected(address: str | None) -> Iterator[ModuleType]:
         import ray
         import ray.data
     except ImportError as error:
-        raise UsageError("--ray needs Ray. Install it with: pip install 'hetero-sentiment[ray]'") from error
+        raise UsageError('--ray needs Ray. In the project\'s folder, run: pip install ".[ray]"') from error
     if ray.is_initialized():
         yield ray
         return

@@ -2,6 +2,7 @@
 
 import errno
 import glob
+import logging
 import math
 import os
 import shutil
@@ -17,6 +18,8 @@ from hsent_core.errors import DataError, UsageError
 MAX_TEXT_BYTES = 256 * 2**20
 _PARTIAL = ".partial-"
 _PREVIOUS = "previous"
+
+log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -108,11 +111,13 @@ def _publish(new: Path, target: Path, previous: Path) -> None:
 
 
 def refuse_overwrite(output: str | Path | None, inputs: Iterable[str | Path]) -> None:
-    """Raise if writing `output` would replace one of `inputs`, or a folder that holds one."""
+    """Raise if writing `output` would replace one of `inputs`, a folder that holds one, or a file in one."""
     if output is None or not Path(output).exists() or _is_stream(Path(output)):
         return
-    for source in map(Path, inputs):
-        if source.exists() and any(map(Path(output).samefile, [source, *source.resolve().parents])):
+    target = Path(output).resolve()
+    for source in filter(Path.exists, map(Path, inputs)):
+        inside = target.is_file() and any(map(source.samefile, target.parents))
+        if inside or any(map(target.samefile, [source, *source.resolve().parents])):
             raise UsageError(f"Writing {output} would overwrite the input {source}. Choose another output.")
 
 
@@ -160,6 +165,8 @@ def choose_encoding(data: bytes, *, name: str, encoding: str | None = None) -> s
     ).best()
     if match is None:
         raise wrong_encoding(name, "UTF-8, UTF-16 or Windows-1252")
+    if match.encoding == "cp1252":  # As a UTF-8 file with one damaged byte would be.
+        log.warning("%s is not valid UTF-8, so it is read as Windows-1252. Check its accents.", name)
     return match.encoding
 
 

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from hsent_core.errors import DataError, HsentError, UsageError
+
 if TYPE_CHECKING:
     from keyext.documents import Document, Keyphrase, Span
     from keyext.evaluation.scoring import evaluate
@@ -12,11 +14,14 @@ if TYPE_CHECKING:
     from keyext.vectorizer import KeyphraseVectorizer
 
 __all__ = [
+    "DataError",
     "Document",
+    "HsentError",
     "Keyphrase",
     "KeyphraseExtractor",
     "KeyphraseVectorizer",
     "Span",
+    "UsageError",
     "evaluate",
     "fit",
     "read_documents",

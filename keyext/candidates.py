@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from keyext.choices import choose
 from keyext.cleaning import CleanText, clean
 from keyext.documents import DocumentLike, Span, batches
-from keyext.errors import choose
 from keyext.languages import Language, get_language
 from keyext.words import PhraseSet, Range, Tagger, Words
 

@@ -28,7 +28,8 @@ _DEBRIS = re.compile(
             r"\[\^?\d[\d,;\s–-]{0,60}\]",
             rf"\((?:e\.g\.,? |see |cf\. )?{_AUTHOR}[^()]{{0,200}}?[,.] {_YEAR}(?:, pp?\. [\d–-]+)?\)",
             rf"\b{_AUTHOR}\set\.?\sal\b\.?(?:,?\s\(?{_YEAR}\)?)?",
-            r"\b(?:Fig(?:ure|s?\.)|Table|Section|Eq(?:uation|\.)|Chapter|[Vv]ol\.|pp?\.)\s?\d[\d.]{0,8}(?<=\d)",
+            r"\b(?:Fig(?:ure|s?\.)|Table|Eq(?:uation|\.)|[Vv]ol\.|pp?\.)\s?\d[\d.]{0,8}(?<=\d)",
+            r"\b(?:Section|Chapter)\s?\d(?:\.\d\d?){0,4}(?!\d)",  # But Section 230 and Chapter 11 are names.
             r"[*`|]+|(?<!\w)[_#]+|_+(?!\w)|[=~-]{3,}",
             r"\x1b\[[\d;]{0,20}[A-Za-z]",  # A terminal's colours
             r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u200b\u200e\u200f\u202a-\u202e\ud800-\udfff\ufeff\ufffd]",

@@ -5,9 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from operator import itemgetter
 
-import numpy as np
-
-from hsent_core.encoder import Encoder, Vectors, Window
+from hsent_core.encoder import Encoder, Window
 from keyext.candidates import Analysis, CandidateFinder
 from keyext.cleaning import clean, pieces
 from keyext.documents import Document
@@ -40,8 +38,3 @@ def _encode(encoder: Encoder, texts: Sequence[str], size: int | None) -> Iterato
     placed = ((index, start, windows) for (index, start, _), windows in zip(cut, encoded, strict=True))
     for _, group in groupby(placed, itemgetter(0)):
         yield (Window(w.offsets + start, w.vectors) for _, start, windows in group for w in windows)
-
-
-def unit(vectors: Vectors) -> Vectors:
-    """Vectors scaled to length 1, so that their products are cosines. Zeros stay zeros."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)

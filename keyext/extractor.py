@@ -1,6 +1,6 @@
 """Documents in, keyphrases out: candidates, then scores, then selection."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,9 +9,9 @@ from hsent_core.encoder import DEFAULT_ENCODER, Encoder
 from hsent_core.errors import UsageError
 from hsent_core.progress import Progress, silent
 from keyext.candidates import Analysis, CandidateFinder
+from keyext.choices import choose
 from keyext.documents import Document, DocumentLike, Keyphrase, batches
 from keyext.encoding import analyse_and_encode
-from keyext.errors import choose
 from keyext.languages import MULTILINGUAL_ENCODER, get_language
 from keyext.rankers import METHODS, WITH_ENCODER, unsupervised
 from keyext.rankers.fitted import Ranker, default_ranker
@@ -110,6 +110,8 @@ class KeyphraseExtractor:
             raise UsageError(f"The number of phrases to give is {top}, but it must be at least 1.")
         if isinstance(documents, str):
             raise UsageError("rank_many takes several documents, but got one string. Call rank for that.")
+        if isinstance(documents, Mapping) or hasattr(documents, "columns"):
+            raise UsageError("rank_many would rank the names of these columns. Pass one column, or records.")
         if ray:
             from hsent_core.cluster import map_on_ray
 

@@ -60,6 +60,7 @@ def fit(
     lang: str = "en",
     encoder: str | Path | None = None,
     device: str = "auto",
+    text_col: str | None = None,
     encoding: str | None = None,
     progress: Progress = silent,
 ) -> dict[str, Any]:
@@ -75,12 +76,14 @@ def fit(
     base = Ranker.load(ranker or default_ranker(lang))
     base.check(lang, None if base.encoder or encoder is None else str(encoder))
     name = Path(data).name if isinstance(data, str | Path) else "documents"
-    documents = [d for d in load_gold(data, encoding=encoding, progress=progress) if d.keyphrases]
+    gold = load_gold(data, text_col=text_col, encoding=encoding, progress=progress)
+    documents = [document for document in gold if document.keyphrases]
     _require_enough(len(documents), name, "with keyphrases")
     base.warn_if_fitted_on(documents)
 
-    chosen = str(encoder) if encoder else base.encoder
-    model = Encoder(chosen, device=device) if chosen else None
+    local = str(Path(encoder).resolve() if Path(encoder).is_dir() else encoder) if encoder else None
+    chosen = base.encoder if local is None or base.was_fitted_with(local) else local
+    model = Encoder(local or chosen, device=device) if chosen else None
     labelled = list(label(documents, lang, model, progress))
     _require_enough(sum(True in item.labels for item in labelled), name, "with a keyphrase in their text")
     documents = [item.document for item in labelled]

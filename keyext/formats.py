@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import IO, Any
 
 from hsent_core.archives import decompressed
-from hsent_core.errors import DataError, first_line
+from hsent_core.errors import DataError, UsageError, first_line
 from hsent_core.files import MAX_TEXT_BYTES, decode
 from keyext.documents import MAX_CHARACTERS, Document
 
@@ -45,7 +45,10 @@ def _html_text_and_title(data: bytes, name: str, encoding: str | None) -> tuple[
     if len(data) > MAX_HTML_BYTES:
         raise DataError(f"{name} is larger than the limit of {MAX_HTML_BYTES >> 20} MB for HTML. Split it.")
     declared = _CHARSET.search(data[:4096])
-    page = decode(data, name=name, encoding=encoding or (declared[1].decode() if declared else None))
+    try:
+        page = decode(data, name=name, encoding=encoding or (declared[1].decode() if declared else None))
+    except UsageError as error:  # A page's own wrong declaration must not stop the other files.
+        raise error if encoding else DataError(f"{name}: {error} Name it with --encoding.") from None
     if not re.search("<html", page, re.I):
         page = f"<html><body>{page}</body></html>"  # trafilatura rejects a fragment.
     text = trafilatura.extract(page, include_comments=False) or ""

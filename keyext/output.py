@@ -3,9 +3,10 @@
 import gzip
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import pairwise
-from pathlib import Path
+from typing import IO, Any
 
 from hsent_core.files import atomic
 from keyext.cleaning import unwrap
@@ -70,15 +71,21 @@ def marked(document: Document, field: str, phrases: list[Keyphrase]) -> Iterator
 
 def write_text(parts: Iterable[str], path: str | None) -> None:
     """UTF-8 to standard output as it comes, or to a file that appears whole or not at all."""
-    encoded = (part.encode(errors="replace") for part in parts)
-    if path is None:
-        for data in encoded:
-            sys.stdout.buffer.write(data)
-            if data.endswith(b"\n"):
-                sys.stdout.buffer.flush()
+    if path is not None:
+        with text_file(path) as file:
+            file.writelines(parts)
         return
+    for part in parts:
+        sys.stdout.buffer.write(part.encode(errors="replace"))
+        if part.endswith("\n"):
+            sys.stdout.buffer.flush()
+
+
+@contextmanager
+def text_file(path: str) -> Iterator[IO[str]]:
+    opener: Callable[..., Any] = gzip.open if path.lower().endswith(".gz") else open
     with (
         atomic(path) as partial,
-        gzip.open(partial, "wb") if Path(path).suffix == ".gz" else partial.open("wb") as file,
+        opener(partial, "wt", encoding="utf-8", errors="replace", newline="") as file,
     ):
-        file.writelines(encoded)
+        yield file

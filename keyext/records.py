@@ -1,14 +1,16 @@
 """Documents from the rows of a table."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import IO, Any
 
 import numpy as np
 
 from hsent_core.errors import DataError
 from hsent_core.files import display_name
-from hsent_core.tables import Request, cell_text, iter_stream, iter_table, name_key
+from hsent_core.tables import Request, cell_text, iter_stream, iter_table, name_key, name_keys
 from keyext.documents import Document
 from keyext.reading import Columns, OnError
 
@@ -52,7 +54,7 @@ def _find_column(role: str, named: str | None, columns: Sequence[Any], file: str
     matches = (
         [column for column in columns if column == wanted[0]]
         or [column for column in columns if name_key(column) == name_key(wanted[0])]
-        or [column for column in columns if name_key(column) in wanted]
+        or [column for column in columns if name_keys(column) & set(wanted)]
     )
     if len(matches) > 1 and role == "text":
         raise DataError(f'{file}: "{matches[0]}" and "{matches[1]}" could each be the text. Pass --text-col.')
@@ -79,6 +81,8 @@ def _phrases(cell: Any) -> tuple[str, ...]:
     if isinstance(cell, list | tuple | np.ndarray):
         phrases = [cell_text(item.get("text") if isinstance(item, dict) else item) for item in cell]
     elif (text := cell_text(cell).strip()).startswith("[") and text.endswith("]"):
+        with suppress(ValueError, RecursionError):
+            return _phrases(json.loads(text))
         phrases = [double or single for double, single in _QUOTED.findall(text)]
     else:
         phrases = re.split(r"[;|\r\n]" if re.search(r"[;|\r\n]", text) else ",", text)

@@ -6,9 +6,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import Stemmer
 
-from hsent_core.encoder import Vectors
+from hsent_core.encoder import Vectors, unit
 from keyext.candidates import Candidate
-from keyext.encoding import unit
 from keyext.rankers.method import Scores
 
 Embed = Callable[[Sequence[str]], Vectors]

@@ -1,6 +1,7 @@
 """A user's cells as the review table's: clean ids and text, and dates as days."""
 
 import logging
+import time
 import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -57,4 +58,11 @@ class DateReader:
             self._warned = True
             first = unread.iloc[0]
             log.warning('%s: "%.40s" is no date. Such rows are kept, without a date.', locate(first), first)
+        future = cells[days > time.time() / 86_400 + 366]
+        if len(future) and not self._warned:
+            self._warned = True
+            first = future.iloc[0]
+            log.warning(
+                '%s: "%.40s" is read as a date in the future. Write 2024-01-31.', locate(first), first
+            )
         return days

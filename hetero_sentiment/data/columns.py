@@ -1,18 +1,19 @@
 """Which column of a user's table is the user, the product, the rating, the text, the date and the split."""
 
-import re
 from collections.abc import Hashable, Mapping, Sequence
 
 from hetero_sentiment.data.options import ReadOptions
 from hsent_core.errors import DataError, UsageError
-from hsent_core.tables import name_key
+from hsent_core.tables import name_key, name_keys
 
 # For each role, groups of names, the likeliest first. Two columns from one group are ambiguous.
 USUAL_NAMES = {
     "user": (
-        "user_id reviewer_id customer_id author_id member_id uid",
-        "user reviewer customer author member",
-        "user_name reviewer_name customer_name author_name profile_name review_profile_name",
+        "user_id reviewer_id customer_id member_id uid",
+        "user reviewer customer member",
+        "user_name reviewer_name customer_name profile_name review_profile_name",
+        "author_id",  # Last, as it may be the book's.
+        "author author_name",
     ),
     "product": (
         "product_id item_id business_id asin movie_id book_id game_id beer_id hotel_id listing_id pid",
@@ -37,7 +38,6 @@ USUAL_NAMES = {
     ),
     "split": ("split",),
 }
-_REMARK = re.compile(r"(?<=\S)\s*[(\[（].*[)\]）]\s*$")  # "Rating (1-5)", or a repeated name's "[7]".
 
 Columns = dict[str, Hashable]
 
@@ -66,7 +66,10 @@ def find_columns(
         if matches := next(filter(None, (_named(free, group.split()) for group in USUAL_NAMES[role])), []):
             found[role] = _only(matches, role, source)
         elif roles[role]:
-            raise DataError(f"{source} has no {role} column. Name it with --{role}-col. {_listing(names)}")
+            remedy = f"Name it with --{role}-col" + ", or train --without graph" * (
+                role in ("user", "product")
+            )
+            raise DataError(f"{source} has no {role} column. {remedy}. {_listing(names)}")
     return found
 
 
@@ -76,7 +79,7 @@ def _given(options: ReadOptions) -> dict[str, str]:
 
 def _named(names: Sequence[Hashable], wanted: list[str]) -> list[Hashable]:
     keys = set(map(name_key, wanted)) - {""}
-    return [name for name in names if keys & {name_key(name), name_key(_REMARK.sub("", str(name)[:200]))}]
+    return [name for name in names if keys & name_keys(name)]
 
 
 def _only(matches: list[Hashable], role: str, source: str) -> Hashable:

@@ -16,7 +16,7 @@ from hetero_sentiment.data.sources import Part, Source, is_demo, iter_parts, sou
 from hetero_sentiment.data.splits import SPLIT_NAMES
 from hsent_core.errors import DataError
 from hsent_core.progress import Progress, silent
-from hsent_core.tables import Request
+from hsent_core.tables import Request, name_key
 
 # The roles that are read, and whether a table must have a column for each.
 _RATED = {"user": True, "product": True, "text": True, "rating": True, "date": False, "split": False}
@@ -38,14 +38,16 @@ class Reviews:
     """How many rows were left out, by reason."""
 
 
-def load_reviews(source: Source, options: ReadOptions = _DEFAULTS, *, progress: Progress = silent) -> Reviews:
+def load_reviews(
+    source: Source, options: ReadOptions = _DEFAULTS, *, need_ids: bool = True, progress: Progress = silent
+) -> Reviews:
     """Read a DataFrame, a file, a folder or archive of splits, or demo, imdb, yelp13 or yelp14."""
     name = source_name(source)
     skipped, dates = Skipped(options.skip_bad_rows), DateReader(options.date_order)
     request = Request(name, expected_names(options), options.encoding, on_bad_row=skipped.bad_row)
-    parts = {}
+    parts, roles = {}, _RATED | {"user": need_ids, "product": need_ids}
     for part in iter_parts(source, request, progress):
-        cells = _usable(_read_cells(part, options, progress), part.name, skipped)
+        cells = _usable(_read_cells(part, options, roles, progress), part.name, skipped)
         parts[part.name] = cells.assign(date=dates(cells["date"], part.name))
         skipped.report(part.name)
     table = pd.concat(parts.values(), ignore_index=True)
@@ -61,11 +63,11 @@ def load_reviews(source: Source, options: ReadOptions = _DEFAULTS, *, progress: 
     return Reviews(table, name, is_demo(source), dict(skipped.counts))
 
 
-def _read_cells(part: Part, options: ReadOptions, progress: Progress) -> pd.DataFrame:
+def _read_cells(part: Part, options: ReadOptions, roles: dict[str, bool], progress: Progress) -> pd.DataFrame:
     """Only the columns in use, so that the others never fill the memory."""
     pieces, done, stage = [], 0, f"Reading {part.name}"
-    for frame, columns in _with_columns(part, options, _RATED):
-        pieces.append(text_cells(frame, columns, _RATED))
+    for frame, columns in _with_columns(part, options, roles):
+        pieces.append(text_cells(frame, columns, roles))
         done += len(frame)
         progress(stage, done, None)
     progress(stage, done, done)
@@ -128,6 +130,8 @@ def _with_columns(
     for frame in part.frames:
         if columns is None:
             columns = find_columns(list(frame.columns), options, part.name, roles)
+            if unusual := [f'{role} "{name}"' for role, name in columns.items() if name_key(name) != role]:
+                log.info("%s: reading the columns as %s", part.name, ", ".join(unusual))
             for role in ("user", "product"):
                 if role not in columns:
                     log.warning(

@@ -46,7 +46,10 @@ class Ridge:
         ids: bool,
     ) -> tuple["Ridge", Vectors]:
         """The mean of the folds' models, and each review's scores by the fold that never saw its pair."""
-        folds = pd.MultiIndex.from_arrays([users, products]).factorize(sort=True)[0] % _FOLDS
+        pairs = pd.MultiIndex.from_arrays([users, products]).factorize(sort=True)[0]
+        # A pair that outgrows a fold is a placeholder. Kept whole, it would leave nothing to learn from.
+        placeholder = np.bincount(pairs)[pairs] > len(pairs) / _FOLDS
+        folds = np.where(placeholder, np.arange(len(pairs)), pairs) % _FOLDS
         power, penalty, id_weight = (np.array(column, np.float32) for column in zip(*_SCORES, strict=True))
         targets = ratings[:, None] ** power
         targets = (targets - targets.mean(0)) / targets.std(0).clip(0.1)

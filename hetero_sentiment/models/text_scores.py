@@ -9,7 +9,7 @@ import pandas as pd
 from hetero_sentiment.models.ngrams import Ngrams, count_ngrams
 from hetero_sentiment.models.ridge import Ridge
 from hetero_sentiment.scale import Floats
-from hsent_core.encoder import Vectors
+from hsent_core.encoder import Vectors, unit
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class TextScorer:
             scores.append(unseen)
             topic = ngrams.topic(weights)
         if vectors is not None:
-            of_vectors, unseen = Ridge.fit(_unit(vectors), ratings, *ids, ids=use_ids)
+            of_vectors, unseen = Ridge.fit(unit(vectors), ratings, *ids, ids=use_ids)
             scores.append(unseen)
         return cls(ngrams, of_ngrams, of_vectors), _joined(scores, texts), topic
 
@@ -55,7 +55,7 @@ class TextScorer:
             scores.append(self.of_ngrams(weights))
             topic = self.ngrams.topic(weights)
         if self.of_vectors and vectors is not None:
-            scores.append(self.of_vectors(_unit(vectors)))
+            scores.append(self.of_vectors(unit(vectors)))
         return _joined(scores, texts), topic
 
 
@@ -68,7 +68,3 @@ def _joined(scores: list[Vectors], texts: Sequence[str]) -> Vectors:
 
 def _nothing(texts: Sequence[str]) -> Vectors:
     return np.zeros((len(texts), 0), np.float32)
-
-
-def _unit(vectors: Vectors) -> Vectors:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)

@@ -75,7 +75,7 @@ def train(
         check_destination(Path(out))
     elif resume:
         raise UsageError("Resuming needs the unfinished run's --out.")
-    reviews = load_reviews(data, read or ReadOptions(), progress=progress)
+    reviews = load_reviews(data, read or ReadOptions(), need_ids=settings.has("graph"), progress=progress)
     table = assign_splits(reviews.table, by=settings.split_by, seed=settings.seed)
     table = table.iloc[np.argsort(fingerprints(table), kind="stable")]  # The file's order plays no part.
     rows = {name: (table["split"] == name).to_numpy() for name in ("train", "dev", "test")}
@@ -86,6 +86,9 @@ def train(
         " (synthetic)" * reviews.synthetic,
         ", ".join(f"{chosen.sum():,} {name}" for name, chosen in rows.items()),
     )
+    prints = fingerprints(table)
+    if repeats := np.isin(prints[~rows["train"]], prints[rows["train"]]).sum():
+        log.warning("%d dev or test reviews are also in train, which flatters the scores.", repeats)
     with processes(device) as team:
         path = None if out is None else checkpoint_path(Path(out))
         run = _digest(table[~rows["test"]], settings)

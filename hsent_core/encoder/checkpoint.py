@@ -64,12 +64,20 @@ class Checkpoint:
 
     def load_model(self) -> Any:
         """The torch model, in evaluation mode."""
+        self._check_unchanged()
         return _load_model(str(self.folder), use_safetensors=True, local_files_only=True)
 
     def copy_to(self, folder: Path) -> None:
+        self._check_unchanged()
         folder.mkdir(parents=True)
         for file in FILES:
             shutil.copyfile(self.folder / file, folder / file)
+
+    def _check_unchanged(self) -> None:
+        """The weights are read on first use, by when another model may have taken the folder."""
+        whole = all((self.folder / file).is_file() for file in FILES)
+        if not whole or Checkpoint(self.folder).digest != self.digest:
+            raise DataError(f"{self.folder} has changed since it was opened. Load the model again.")
 
 
 def _convert(name: str, folder: Path) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, islice
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from tokenizers import Encoding, Tokenizer
 from hsent_core.encoder.checkpoint import Checkpoint
 from hsent_core.encoder.hardware import choose_device, choose_precision
 from hsent_core.encoder.windows import TokenIds, Vectors, Window, cut
+from hsent_core.errors import DataError, first_line
 from hsent_core.progress import Progress, silent
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -40,7 +41,12 @@ class Encoder:
         self.precision = choose_precision(precision, self.device)
         self.checkpoint = Checkpoint.find(self.name)
         self.dimension = self.checkpoint.dimension
-        self.tokenizer = Tokenizer.from_file(str(self.checkpoint.folder / "tokenizer.json"))
+        try:
+            self.tokenizer = Tokenizer.from_file(str(self.checkpoint.folder / "tokenizer.json"))
+        except Exception as error:  # tokenizers raises nothing narrower.
+            raise DataError(
+                f'The tokenizer of "{name}" is damaged ({first_line(error)}). Copy it again.'
+            ) from error
         self.tokenizer.no_truncation()  # MiniLM's file cuts and pads every text to 128 tokens.
         self.tokenizer.no_padding()
         self.tokenizer.encode_special_tokens = True  # A "[SEP]" in a text stays text.
@@ -48,18 +54,11 @@ class Encoder:
         inner = np.flatnonzero(np.array(probe.special_tokens_mask) == 0)
         self._opening, self._closing = probe.ids[: inner[0]], probe.ids[inner[-1] + 1 :]
 
-    def embed(
-        self,
-        texts: Sequence[str],
-        *,
-        pooling: Literal["mean", "first"] = "mean",
-        progress: Progress = silent,
-    ) -> Vectors:
-        """One vector for each text, (n, d): the mean of its tokens, or of its windows' first tokens."""
+    def embed(self, texts: Sequence[str], *, progress: Progress = silent) -> Vectors:
+        """One vector for each text, (n, d): the mean of its tokens."""
         sums = np.zeros((len(texts), self.dimension), dtype=np.float32)
         counts = np.zeros((len(texts), 1), dtype=np.float32)
         for piece, vectors in self._run(texts, None):
-            vectors = vectors[:1] if pooling == "first" else vectors
             sums[piece.text] += vectors.sum(0)
             counts[piece.text] += len(vectors)
             progress("Encoding", piece.text, len(texts))
@@ -76,12 +75,8 @@ class Encoder:
             progress("Encoding", min(start + step, len(windows)), len(windows))
         return pooled
 
-    def windows(self, text: str, *, size: int | None = None) -> Iterator[Window]:
-        """The whole text, lazily, in windows of at most `size` tokens (default: the model's limit)."""
-        return (self._window(piece, vectors) for piece, vectors in self._run([text], size))
-
     def windows_many(self, texts: Iterable[str], *, size: int | None = None) -> Iterator[Iterator[Window]]:
-        """`windows` for each text, batched across texts. Use up one text's before asking for the next."""
+        """Each whole text, lazily, in windows of at most `size` tokens. Use up one text's before the next."""
         for _, pieces in groupby(self._run(texts, size), key=lambda result: result[0].text):
             yield (self._window(piece, vectors) for piece, vectors in pieces)
 

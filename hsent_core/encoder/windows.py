@@ -63,3 +63,8 @@ def pool_spans(
     if pooling == "mean":
         pooled /= np.maximum(counts, 1)[:, None]
     return pooled
+
+
+def unit(vectors: Vectors) -> Vectors:
+    """Vectors scaled to length 1, so that their products are cosines. Zeros stay zeros."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)

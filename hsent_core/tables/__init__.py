@@ -1,7 +1,7 @@
 """Any tabular file as DataFrames, and back."""
 
-from hsent_core.tables.cells import cell_text, name_key
-from hsent_core.tables.reading import is_table, iter_stream, iter_table, open_source, read_table
+from hsent_core.tables.cells import cell_text, name_key, name_keys
+from hsent_core.tables.reading import is_table, iter_stream, iter_table, open_source
 from hsent_core.tables.request import BadRow, Request
 from hsent_core.tables.writing import table_writer
 
@@ -13,7 +13,7 @@ __all__ = [
     "iter_stream",
     "iter_table",
     "name_key",
+    "name_keys",
     "open_source",
-    "read_table",
     "table_writer",
 ]

@@ -1,6 +1,7 @@
 """Cells and column names as text, the same whichever format they came from."""
 
 import json
+import re
 import unicodedata
 from collections.abc import Iterable
 from datetime import date, datetime, time
@@ -9,6 +10,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+
+_REMARK = re.compile(r"(?<=\S)\s*[(\[（].*[)\]）]\s*$")  # "Rating (1-5)", or a repeated name's "[7]".
 
 
 def is_missing(value: object) -> bool:
@@ -56,7 +59,12 @@ def name_key(name: object) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", str(name)).casefold()))
 
 
+def name_keys(name: object) -> set[str]:
+    """The keys that a column answers to: with and without a remark in brackets."""
+    return {name_key(name), name_key(_REMARK.sub("", str(name)[:200]))}
+
+
 def count_expected(cells: Iterable[object], expect: Iterable[str]) -> int:
     """How many of the `expect`ed column names are among `cells`."""
-    names = {name_key(cell) for cell in cells if isinstance(cell, str) and len(cell) < 200}
+    names = {key for cell in cells if isinstance(cell, str) and len(cell) < 200 for key in name_keys(cell)}
     return len(names & set(map(name_key, expect)))

@@ -18,6 +18,7 @@ from hsent_core.tables.lines import Lines
 from hsent_core.tables.request import MAX_ROW_CHARS, Request
 
 _SEPARATORS = "\t;,|"
+_QUOTED = re.compile(r'\A"([^"]*)"\Z')
 # Stand-ins that decoded text never holds. The csv module would end a row at a bare carriage return.
 _NO_SEPARATOR, _CARRIAGE_RETURN = "\ud800", "\ud801"
 
@@ -69,6 +70,7 @@ def _rows(lines: Iterable[str], layout: _Layout, request: Request) -> Iterator[R
         if cells is None or _swallowed_rows(feed.taken, layout):
             # Many files quote nothing, so a text may simply begin with a quotation mark.
             cells = feed.keep_first_line().rstrip("\r\n").split(layout.separator)
+            cells = [_QUOTED.sub(r"\1", cell) for cell in cells]
             if len(cells) != layout.width:
                 advice = 'a quote is never closed, or stands inside a quoted cell. Write one there as "".'
                 request.reject(f"line {number}", "a stray quote", advice)

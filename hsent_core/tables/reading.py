@@ -60,13 +60,6 @@ def iter_table(
         yield from iter_stream(stream, Request(f"{name}/{member}", expect, encoding, rows, on_bad_row))
 
 
-def read_table(
-    source: str | Path, *, expect: Collection[str] = (), encoding: str | None = None
-) -> pd.DataFrame:
-    """All of `iter_table` as one frame."""
-    return pd.concat(iter_table(source, expect=expect, encoding=encoding))
-
-
 @contextmanager
 def open_source(source: str | Path) -> Iterator[IO[bytes]]:
     """A file's bytes as a seekable stream; those of a pipe wait in a temporary file."""

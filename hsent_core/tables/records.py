@@ -70,11 +70,11 @@ def _whole_document(lines: Lines, request: Request) -> list[Any]:
     try:
         while start := _NOT_SPACE.search(text, position):
             value, position = _DECODER.raw_decode(text, start.start())
-            values += _unwrapped(value, request)
+            values.append(value)
     except (ValueError, RecursionError) as error:
         place = f", line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise DataError(f"{request.name}{place}: {_fault(error)}. Fix it, or export it again.") from error
-    return values
+    return [record for value in values for record in _unwrapped(value, request)]
 
 
 def _unwrapped(value: Any, request: Request) -> list[Any]:
@@ -84,6 +84,8 @@ def _unwrapped(value: Any, request: Request) -> list[Any]:
         named = partial(count_expected, expect=request.expect)
         if len(lists) == 1 and named(lists[0][0]) > named(value):
             return lists[0]
+        if value and all(isinstance(item, dict | list) for item in value.values()):
+            raise DataError(f'{request.name} holds columns, not records. Save it with orient="records".')
     return value if isinstance(value, list) else [value]
 
 

@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 
 from hsent_core.archives import check_unpacked
@@ -45,12 +46,12 @@ def workbook_frames(stream: IO[bytes], request: Request) -> Iterator[pd.DataFram
         ]
         if not names:
             raise DataError(f"{request.name} has no visible sheet. Unhide the one with the table.")
-        if len(names) > 1:
-            merits = {name: merit(name) for name in names}
-            names = [name for name in names if merits[name] == max(merits.values())]
-        if len(names) > 1:
-            log.warning('%s: only the sheet "%s" is read, not "%s".', request.name, names[0], names[1])
-        sheet = book.get_sheet_by_name(names[0])
+        merits = {name: merit(name) for name in names} if len(names) > 1 else {names[0]: (0, True)}
+        best = max(merits, key=merits.__getitem__)
+        alike = min(merits[best], (2, True))
+        if others := ", ".join(f'"{name}"' for name in names if name != best and merits[name] >= alike):
+            log.warning('%s: only the sheet "%s" is read, not %s.', request.name, best, others)
+        sheet = book.get_sheet_by_name(best)
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise DataError(
             f"Cannot read {request.name} as a workbook ({first_line(error)}). Save it again, or as CSV."
@@ -123,9 +124,9 @@ def xlsx_writer(path: Path) -> Iterator[Callable[[pd.DataFrame], None]]:
 def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
     if is_missing(value):
         return
-    if isinstance(value, bool):
+    if isinstance(value, bool | np.bool_):
         sheet.write_boolean(row, column, value)
-    elif isinstance(value, int | float) and abs(value) < 10**_EXCEL_DIGITS:
+    elif isinstance(value, int | float | np.number) and abs(value) < 10**_EXCEL_DIGITS:
         sheet.write_number(row, column, value)
     elif isinstance(value, date) and value.year > 1900 and not (isinstance(value, datetime) and value.tzinfo):
         sheet.write_datetime(row, column, value)

@@ -41,18 +41,20 @@ DOWNLOADS = {
 log = logging.getLogger(__name__)
 
 
-def load_gold(data: Data, *, encoding: str | None = None, progress: Progress = silent) -> list[Document]:
+def load_gold(
+    data: Data, *, text_col: str | None = None, encoding: str | None = None, progress: Progress = silent
+) -> list[Document]:
     """Labelled documents. `inspec` and `semeval2010` mean their test splits, and are downloaded once."""
     if not isinstance(data, str | Path):
         documents, data = [as_document(item) for item in data], "The data"
-    elif isinstance(data, str) and data.lower() in DOWNLOADS and not Path(data).exists():
+    elif isinstance(data, str) and data.lower() in DOWNLOADS:
         documents = _named(data.lower(), progress)
     elif str(data) != "-" and not Path(data).exists():
         raise DataError(f"{data} is no file or folder, nor one of the sets inspec and semeval2010.")
     else:
         is_bundle = Path(data).is_dir() or is_archive(data)
         documents = _published(Path(data), encoding) if is_bundle else []
-        documents = documents or list(read_documents(data, encoding=encoding))
+        documents = documents or list(read_documents(data, text_col=text_col, encoding=encoding))
     unlabelled = sum(not document.keyphrases for document in documents)
     if unlabelled == len(documents):
         raise DataError(f'{data} has no labels. Give each record a "text" and a list of "keyphrases".')

@@ -14,6 +14,7 @@ def evaluate(
     data: Data,
     methods: str | Iterable[str] = "fitted",
     *,
+    text_col: str | None = None,
     encoding: str | None = None,
     progress: Progress = silent,
     **options: Any,
@@ -23,7 +24,7 @@ def evaluate(
     `data` is `inspec`, `semeval2010`, a path, or documents with `keyphrases`. `options` go to
     `KeyphraseExtractor`. The seconds leave out loading.
     """
-    documents = load_gold(data, encoding=encoding, progress=progress)
+    documents = load_gold(data, text_col=text_col, encoding=encoding, progress=progress)
     methods = [methods] if isinstance(methods, str) else list(methods)
     without_ranker = {**options, "ranker": None} if "fitted" in methods else options
     extractors = {m: KeyphraseExtractor(m, **(options if m == "fitted" else without_ranker)) for m in methods}

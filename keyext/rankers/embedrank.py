@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from hsent_core.encoder import Encoder
+from hsent_core.encoder import Encoder, unit
 from keyext.candidates import Analysis
-from keyext.encoding import unit
 from keyext.rankers.method import Scores, Windows, relative
 
 

@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from hsent_core.encoder import Vectors, pool_spans
+from hsent_core.encoder import Vectors, pool_spans, unit
 from keyext.candidates import Analysis, Candidate, acronyms
-from keyext.encoding import unit
 from keyext.rankers.frequencies import idf
 from keyext.rankers.method import Scores, Windows
 

@@ -89,12 +89,15 @@ class Ranker:
                 f'The ranker {self.name} is for the language "{self.language}", not "{lang}". '
                 f"Pass --lang {self.language}, or --ranker multilingual."
             )
-        # The last part of the name is compared, so that a copy in a folder of the same name passes.
-        if encoder is not None and Path(encoder).name != Path(self.encoder or "").name:
+        if encoder is not None and not self.was_fitted_with(encoder):
             raise UsageError(
                 f"The ranker {self.name} was fitted with {self.encoder or 'no encoder'}, not {encoder}. "
                 "Leave out --encoder, pass --method hguke, or fit a ranker for it with keyext fit."
             )
+
+    def was_fitted_with(self, encoder: str) -> bool:
+        """The last part of the name is compared, so that a copy in a folder of the same name passes."""
+        return Path(encoder).name == Path(self.encoder or "").name
 
     def warn_if_fitted_on(self, documents: list[Document]) -> None:
         if seen := sum(fingerprint(document) in self.fingerprints for document in documents):

@@ -9,9 +9,8 @@ from typing import Literal
 
 import numpy as np
 
-from hsent_core.encoder import Vectors, Window, pool_spans
+from hsent_core.encoder import Vectors, Window, pool_spans, unit
 from keyext.candidates import Analysis
-from keyext.encoding import unit
 from keyext.rankers.method import Scores, Windows, relative
 
 LAMBDA = 0.9

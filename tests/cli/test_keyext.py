@@ -20,8 +20,8 @@ STEERING = "--candidates --phrases --stop-phrases --stop --seed-term --min-words
 FLAGS = {
     "rank": f"sources --top --title --method {MODEL} {STEERING} --format -o --output --verbatim "
     "--text-col --title-col --id-col --encoding --ray --ray-address",
-    "evaluate": f"--data --method {MODEL} {STEERING} --encoding --json",
-    "fit": f"--data -o --output {MODEL} --encoding --json",
+    "evaluate": f"--data --method {MODEL} {STEERING} --text-col --encoding --json",
+    "fit": f"--data -o --output {MODEL} --text-col --encoding --json",
 }
 
 
@@ -175,3 +175,15 @@ def test_ray_gives_the_same_output_in_the_same_order():
     write_records("t.jsonl", [{"text": f"The ship carried cargo{n} and coal."} for n in range(300)])
     arguments = ("rank", "t.jsonl", *LIGHT, "--stop", "coal", "--format", "jsonl")
     assert run(*arguments, "--ray").stdout == run(*arguments).stdout
+
+
+def test_the_format_and_the_extension_agree():
+    assert "cannot hold" in run("rank", "cats.txt", "--format", "csv", "-o", "x.jsonl", status=2).stderr
+    run("rank", "cats.txt", *LIGHT, "-o", "x.txt.gz")
+    assert b"cats" in gzip.decompress(Path("x.txt.gz").read_bytes())
+
+
+def test_evaluate_takes_another_text_column():
+    Path("t.csv").write_text("story,keyphrases\ncats,cats\n")
+    result = json.loads(run("evaluate", "--data", "t.csv", "--text-col", "story", *LIGHT, "--json").stdout)
+    assert result["methods"]["fitted"]["recall@5"] == 1

@@ -56,3 +56,15 @@ def test_update_refuses_what_it_cannot_use(model, train_small):
         model.update(NEW.assign(rating=7))
     with pytest.raises(UsageError, match="with its graph"):
         train_small(without=["graph"], epochs=1).update(NEW.assign(rating=3))
+
+
+def test_the_text_is_learnt_without_ids_or_with_placeholders(train_small, reviews):
+    texts = reviews[["rating", "text", "split"]]
+    for data, without in ((texts, ["graph"]), (texts.assign(user="x", product="y"), [])):
+        result = train_small(data, without=without, epochs=4).evaluate(data)
+        assert result["nll"] < result["majority"]["nll"] - 0.1
+
+
+def test_a_review_in_both_train_and_test_is_mentioned(train_small, reviews, caplog):
+    train_small(pd.concat([reviews, reviews[:3].assign(split="test")]), without=["text"], epochs=1)
+    assert "3 dev or test reviews are also in train" in caplog.text

@@ -58,3 +58,18 @@ def test_saving_never_deletes_other_files(model, copy):
         model.save(copy)
     with pytest.raises(UsageError, match="is a file"):
         model.save(copy / "notes.txt")
+
+
+def test_a_folder_that_changes_after_loading_is_noticed(model, tmp_path):
+    model.save(tmp_path / "m")
+    loaded = RatingModel.load(tmp_path / "m")
+    loaded.save(tmp_path / "m")
+    (tmp_path / "m/encoder/model.safetensors").write_bytes(b"another model")
+    with pytest.raises(DataError, match="has changed since"):
+        loaded.save(tmp_path / "copy")
+
+
+def test_the_current_folder_is_not_replaced(model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(UsageError, match="current folder"):
+        model.save(".")

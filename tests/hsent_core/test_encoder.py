@@ -11,6 +11,7 @@ from transformers import AutoModel, AutoTokenizer
 from hsent_core.encoder import Encoder, Window, pool_spans
 from hsent_core.encoder.windows import cut
 from hsent_core.errors import DataError, UsageError
+from hsent_core.progress import silent
 
 TEXTS = ["A crisp, bitter finish.", "", "Naïve café 🍺 " * 9, "It pours dark and smells of coffee and smoke."]
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -30,8 +31,9 @@ def test_vectors_are_those_of_transformers(exact, tiny_encoder):
     with torch.no_grad():
         states = [model(**tokenizer(text, return_tensors="pt"))[0][0].numpy() for text in TEXTS]
     np.testing.assert_allclose(exact.embed(TEXTS), [s.mean(0) for s in states], atol=1e-4)
-    np.testing.assert_allclose(exact.embed(TEXTS, pooling="first"), [s[0] for s in states], atol=1e-4)
-    np.testing.assert_allclose(next(exact.windows(TEXTS[0])).vectors, states[0][1:-1], atol=1e-4)
+    first = exact.embed_windows(exact.token_ids(TEXTS, size=512, ending=0), pooling="first", progress=silent)
+    np.testing.assert_allclose(first, [s[0] for s in states], atol=1e-4)
+    np.testing.assert_allclose(next(next(exact.windows_many(TEXTS))).vectors, states[0][1:-1], atol=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -50,14 +52,14 @@ def test_an_int8_vector_does_not_depend_on_its_batch(tiny_encoder):
 
 def test_windows_cover_a_text_past_the_limit(exact):
     text = "the quick brown fox " * 400
-    windows = list(exact.windows(text))
+    windows = list(next(exact.windows_many([text])))
     assert [len(window.vectors) for window in windows] == [400] * 4
     assert [text[a:b] for window in windows for a, b in window.offsets] == text.split()
 
 
 def test_windows_many_gives_each_text_its_own(exact):
     for text, windows in zip(TEXTS, exact.windows_many(TEXTS, size=12), strict=True):
-        for together, alone in zip(windows, exact.windows(text, size=12), strict=True):
+        for together, alone in zip(windows, next(exact.windows_many([text], size=12)), strict=True):
             np.testing.assert_array_equal(together.vectors, alone.vectors)
 
 

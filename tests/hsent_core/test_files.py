@@ -139,3 +139,17 @@ def test_read_text(tmp_path, monkeypatch):
     (tmp_path / "long").write_text("four")
     with pytest.raises(DataError, match="limit"):
         read_text(tmp_path / "long")
+
+
+def test_a_file_in_an_input_folder_is_not_overwritten(tmp_path):
+    (tmp_path / "test.csv").touch()
+    refuse_overwrite(tmp_path / "new.csv", [tmp_path])
+    with pytest.raises(UsageError, match="overwrite the input"):
+        refuse_overwrite(tmp_path / "test.csv", [tmp_path])
+
+
+def test_damaged_utf8_is_not_misread_in_silence(caplog):
+    decode("José".encode(), name="f")
+    assert not caplog.text
+    decode("José ".encode() + b"\xff", name="f")
+    assert "read as Windows-1252" in caplog.text

@@ -206,3 +206,23 @@ def test_wrong_documents_are_refused(light):
         light.rank_many("cats")
     with pytest.raises(UsageError, match="at least 1"):
         light.rank("cats", top=0)
+
+
+def test_a_table_is_not_taken_for_its_column_names(light):
+    with pytest.raises(UsageError, match="Pass one column"):
+        light.rank_many({"text": ["cats"]})
+
+
+def test_a_numbered_law_is_a_phrase_but_a_cross_reference_is_not():
+    found = rank(
+        "Courts read Section 230 widely, as Section 2.1 shows.", phrases=["Section 230", "Section 2.1"]
+    )
+    assert found == ["Section 230"]
+
+
+def test_a_book_is_read_to_its_end(light, article):
+    body = f"{article}\n\n" * (2_000_000 // len(article))
+    (last,) = [
+        p for p in light.rank(body + "Molten salt is hot.\n\n" * 2000, top=100) if p.text == "Molten salt"
+    ]
+    assert len(last.spans) == 2000 and last.spans[0].start == len(body)

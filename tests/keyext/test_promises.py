@@ -24,8 +24,8 @@ SIGNATURES = {
     "min_words max_words diversity",
     "KeyphraseVectorizer": "top min_df options",
     "Span": "field start end",
-    "evaluate": "data methods encoding progress options",
-    "fit": "data output ranker lang encoder device encoding progress",
+    "evaluate": "data methods text_col encoding progress options",
+    "fit": "data output ranker lang encoder device text_col encoding progress",
     "read_documents": "sources text_col title_col id_col encoding on_error",
 }
 
@@ -35,7 +35,8 @@ def parameters(function):
 
 
 def test_public_names():
-    assert {name: parameters(getattr(keyext, name)) for name in keyext.__all__} == SIGNATURES
+    assert set(keyext.__all__) == {*SIGNATURES, "HsentError", "DataError", "UsageError"}
+    assert {name: parameters(getattr(keyext, name)) for name in SIGNATURES} == SIGNATURES
     methods = {name: parameters(f) for name, f in vars(keyext.KeyphraseExtractor).items() if name[0] != "_"}
     assert methods == {"rank": "self text title top", "rank_many": "self documents top ray progress"}
 

@@ -126,3 +126,13 @@ def test_a_folder_is_read_in_order_past_a_bad_file(tmp_path, caplog):
     ]
     assert len(errors) == 1 and "bad.pdf" in str(errors[0])
     assert "passed over 1 file(s) of other kinds, such as logo.png" in caplog.text
+
+
+def test_a_page_that_declares_an_unknown_encoding_is_one_files_fault(read):
+    with pytest.raises(DataError, match=r"p\.html.*klingon"):
+        read("p.html", '<html><meta charset="klingon"><p>Hello</p></html>')
+
+
+def test_labels_may_be_a_json_list_in_a_cell(read):
+    (document,) = read("t.tsv", 'text\tkeyphrases\nx\t["caf\\u00e9"]\n')
+    assert document.keyphrases == ("café",)

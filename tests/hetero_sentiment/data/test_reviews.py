@@ -216,3 +216,15 @@ def test_summary(file):
 def test_options_load_without_pandas():
     code = "import sys, hetero_sentiment.data.options; sys.exit('pandas' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_books_author_is_not_its_reviewer_and_the_choice_is_logged(file, caplog):
+    caplog.set_level("INFO")
+    table = load_reviews(file("username,book,author,rating,text\nana,Emma,Austen,4,Good\n")).table
+    assert table["user"].tolist() == ["ana"]
+    assert 'user "username", product "book"' in caplog.text
+
+
+def test_a_date_in_the_far_future_is_mentioned(file, caplog):
+    load_reviews(file("user,product,rating,text,date\na,b,4,Good,24-01-68\n"))
+    assert '"24-01-68" is read as a date in the future' in caplog.text

@@ -16,13 +16,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hsent_core.errors import DataError
-from hsent_core.tables import Request, iter_stream, iter_table, lines, read_table
+from hsent_core.tables import Request, iter_stream, iter_table, lines
 from hsent_core.tables.request import MAX_ROW_CHARS
 
 EXPECT = ("id", "stars", "text")
 ROWS = [{"id": "007", "stars": "4", "text": "Très bon"}, {"id": "NA", "stars": "5", "text": "None"}]
 CLEAN = "id,stars,text\n007,4,Très bon\nNA,5,None\n"
 JSONL = "".join(json.dumps(row) + "\n" for row in ROWS)
+
+
+def read_table(source, **options):
+    return pd.concat(iter_table(source, **options))
 
 
 def read(data, name="f.csv", **options):
@@ -234,3 +238,23 @@ def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch):
     tracemalloc.stop()
     assert sizes == [100] * 30
     assert peak < (tmp_path / "f.csv").stat().st_size / 3
+
+
+def test_a_sheet_that_lacks_one_column_is_mentioned_but_notes_are_not(caplog):
+    sheets = {"Notes": {"A1": ["text"]}, "May": {"A1": EXPECT[1:]}, "June": {"A1": EXPECT, "A2": [1, 2, "a"]}}
+    assert len(read(workbook(**sheets))) == 1
+    assert 'only the sheet "June" is read, not "May".' in caplog.text
+
+
+def test_a_header_with_a_remark_beats_a_row_that_holds_a_column_name():
+    assert read("Text (free),kind\nfine,note\nbad,text\n")["Text (free)"].tolist() == ["fine", "bad"]
+
+
+def test_a_stray_quote_leaves_the_other_cells_as_they_were():
+    assert read('"id","text"\n"u1","a"\n"u1","a 5\\" disk"\n')["id"].tolist() == ["u1", "u1"]
+
+
+@pytest.mark.parametrize("orient", ["dict", "list"])
+def test_json_by_columns_is_refused(orient):
+    with pytest.raises(DataError, match="holds columns, not records"):
+        read(json.dumps(pd.DataFrame(ROWS).to_dict(orient)), "f.json")

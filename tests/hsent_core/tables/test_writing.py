@@ -12,10 +12,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hsent_core.errors import DataError, UsageError
-from hsent_core.tables import cell_text, read_table, table_writer, workbooks
+from hsent_core.tables import cell_text, iter_table, table_writer, workbooks
 
 FORMATS = ["csv", "tsv", "csv.gz", "jsonl", "parquet", "xlsx"]
 IDS = ["007", "NA", "1e5", "-x", "1234567890123456789"]
+
+
+def read_table(source, **options):
+    return pd.concat(iter_table(source, **options))
 
 
 def save(path, *frames, **options):
@@ -139,3 +143,8 @@ def test_an_unusable_output_is_refused_before_any_work(tmp_path):
         save(tmp_path / "out.doc")
     with pytest.raises(UsageError, match="is a folder"):
         save(tmp_path)
+
+
+def test_numpy_integers_are_numbers_in_a_sheet(tmp_path):
+    path = save(tmp_path / "t.xlsx", pd.DataFrame({"x": pd.array([7], dtype="Int64")}))
+    assert read_table(path)["x"].tolist() == [7]
