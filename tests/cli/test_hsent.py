@@ -84,7 +84,7 @@ def test_update_writes_a_new_model():
         ("train --data reviews.csv --text-col words", 1, "words"),
         ("train --data reviews.csv --encoder ./absent/encoder", 1, "Cannot load the encoder"),
         ("train --data reviews.csv --without text --without graph", 2, "nothing to learn"),
-        ("train --data reviews.csv --out .", 2, "would delete"),
+        ("train --data reviews.csv --out .", 2, "the current folder"),
         ("evaluate . --data reviews.csv", 1, "not a model folder"),
         ("predict model reviews.csv -o reviews.csv", 2, "would overwrite"),
         ("predict model reviews.csv -o model/ids.json", 2, "would overwrite"),

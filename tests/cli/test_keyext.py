@@ -142,7 +142,7 @@ def test_stop_phrases_from_flags_and_files():
     ("arguments", "status", "message"),
     [
         ("rank cats.txt -o cats.txt", 2, "would overwrite the input"),
-        ("rank . -o cats.txt", 2, "would overwrite a file of the input"),
+        ("rank . -o cats.txt", 2, "would overwrite the input"),
         ("rank cats.txt -o out.doc", 2, "Cannot tell the format"),
         ("rank cats.txt -o out.xlsx --format jsonl", 2, "cannot hold"),
         ("rank cats.txt cats.txt --title T", 2, "single document"),

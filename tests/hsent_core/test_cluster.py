@@ -79,5 +79,5 @@ def test_a_dead_address_is_refused_at_once(monkeypatch):
 
 def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
-    with pytest.raises(UsageError, match=r"pip install 'hetero-sentiment\[ray\]'"):
+    with pytest.raises(UsageError, match=r'pip install "\.\[ray\]"'):
         list(map_on_ray(lambda: str, [1]))

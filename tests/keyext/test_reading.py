@@ -70,7 +70,7 @@ def test_a_scan_is_reported(tmp_path):
 
 def test_a_missing_extra_names_its_install_command(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "pypdfium2", None)
-    with pytest.raises(DataError, match=r"pip install 'hetero-sentiment\[documents\]'"):
+    with pytest.raises(DataError, match=r'pip install "\.\[documents\]"'):
         read("a.pdf", PDF)
 
 
