@@ -29,9 +29,9 @@ SCIENCE = {
     "inspec.train": 1.4,
     "inspec.dev": 0.7,
     "semeval2010.train": 0.8,
-    f"semeval2010.train{JOINED}": 0.2,
+    f"semeval2010.train{JOINED}": 0.3,
 }
-NEWS = {"duc2001": 1.0, f"duc2001{JOINED}": 0.2}
+NEWS = {"duc2001": 1.0, f"duc2001{JOINED}": 0.3}
 EVERYTHING = {**SCIENCE, **NEWS, "www": 1.5}
 # These mean something else, or nothing, in another language.
 ENGLISH_ONLY = re.compile(
@@ -90,19 +90,23 @@ def fit_ranker(name: str, recipe: Recipe, sets: dict[str, list[Labelled]]) -> Ra
 
 
 def joined(documents: list[Document]) -> list[Document]:
-    """Documents of three subjects in a row, with the labels of all three.
+    """Documents of several subjects, with the labels of all: three in a row, or one with a short second.
 
     Real ones state their subject at the start, which teaches a ranker to ignore what comes late.
     """
-    third = len(documents) // 3
-    return [
-        Document(
-            "\n\n".join(part.text[:12_000] for part in parts),
+
+    def join(parts: list[Document], sizes: list[int]) -> Document:
+        return Document(
+            "\n\n".join(part.text[:size] for part, size in zip(parts, sizes, strict=True)),
             parts[0].title,
             keyphrases=tuple(phrase for part in parts for phrase in part.keyphrases),
             stemmed=parts[0].stemmed,
         )
-        for parts in (documents[index::third][:3] for index in range(third))
+
+    third, half = len(documents) // 3, len(documents) // 2
+    pairs = zip(documents[:half], documents[half:], strict=False)
+    return [join(documents[index::third][:3], [12_000] * 3) for index in range(third)] + [
+        join([first, second], [20_000, min(len(second.text) // 2, 4000)]) for first, second in pairs
     ]
 
 

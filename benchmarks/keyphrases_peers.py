@@ -13,10 +13,12 @@ _TOP = 30  # Scoring removes repeats before it cuts at 15.
 
 
 def keybert(lang: str) -> Extract:
-    """With KeyphraseVectorizers' noun phrases, and all documents in one call, which is its fastest way."""
+    """With KeyphraseVectorizers' noun phrases, and all documents in one call, as its docs advise."""
     from keybert import KeyBERT
     from keyphrase_vectorizers import KeyphraseCountVectorizer
+    from nltk import redos
 
+    redos.DEFAULT_TIMEOUT = None  # Its one regular expression over a whole set outlasts NLTK's five seconds.
     model = KeyBERT(DEFAULT_ENCODER)
     nlp = _spacy(lang, exclude=["parser", "attribute_ruler", "lemmatizer", "ner"])
 

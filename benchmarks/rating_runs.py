@@ -22,9 +22,10 @@ from hsent_core.encoder import DEFAULT_ENCODER
 from hsent_core.files import atomic
 from hsent_core.progress import silent
 
-# GNNLM's own settings suit RoBERTa on a GPU. These did best on the dev splits with MiniLM.
+# GNNLM's own settings suit RoBERTa on a GPU. docs/rating-benchmarks.md says how these were chosen for MiniLM.
 _PAPER = {"preset": "paper", "encoder": DEFAULT_ENCODER, "width": 64, "graph_learning_rate": 3e-3}
-_FROZEN_PAPER = _PAPER | {"fine_tune": False, "learning_rate": 3e-3, "batch_size": 256}
+_PAPER |= {"patience": 15}
+_FROZEN_PAPER = _PAPER | {"fine_tune": False, "learning_rate": 1e-2, "batch_size": 256}
 _TUNED_PAPER = _PAPER | {"learning_rate": 1e-3, "encoder_learning_rate": 1.5e-4, "epochs": 2}
 
 MODELS: dict[str, dict[str, Any]] = {
