@@ -60,6 +60,7 @@ def top_twenty(model: RatingModel) -> str:
 def gains(file: Path, models: Path) -> Iterator[str]:
     """Test scores without and with aspects, and the paired change in log loss with its 95% margin."""
     table = assign_splits(load_reviews(file).table)
+    table["date"] = pd.to_datetime(table["date"], unit="D")
     known, test = (table[table["split"] == split] for split in ("train", "test"))
     right, loss = [], []
     for aspects in (False, True):
