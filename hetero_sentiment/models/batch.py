@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
-from hetero_sentiment.graph.edges import Edges
-from hetero_sentiment.graph.heterograph import Pairs
+from hetero_sentiment.graph.edges import Edges, Numbers
+from hetero_sentiment.graph.heterograph import UNSEEN, Pairs
 from hetero_sentiment.graph.sampling import Sample
 
 
@@ -18,6 +18,10 @@ class Batch:
     pairs: Pairs
     sample: Sample | None = None  # How to draw neighbours in training.
     hidden: dict[str, NDArray[np.bool_]] | None = None  # Node dropout: whose user, product or date to hide.
+
+    def nodes(self, side: str) -> Numbers:
+        """Each review's user or product, with a hidden one as unseen."""
+        return np.where(self.hidden[side], UNSEEN, self.pairs[side]) if self.hidden else self.pairs[side]
 
 
 class Output(NamedTuple):

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from hetero_sentiment.graph.attentive_sage import AttentiveSage
 from hetero_sentiment.graph.averages import Averages
 from hetero_sentiment.graph.edges import Edges
-from hetero_sentiment.graph.heterograph import MENTIONS, OTHER, REVIEWS, SIDES, UNSEEN, Pairs, ReviewGraph
+from hetero_sentiment.graph.heterograph import MENTIONS, OTHER, REVIEWS, SIDES, Pairs, ReviewGraph
 from hetero_sentiment.graph.sampling import Neighbourhood, neighbourhood
 from hetero_sentiment.models.batch import Batch
 from hetero_sentiment.scale import Scale
@@ -45,8 +45,7 @@ class GraphReader(nn.Module):
 
     def _read(self, batch: Batch, day: NDArray[np.float64], side: str) -> list[Tensor]:
         # A hidden node stays in the pair as seen from the other side, where its edges must be left out.
-        nodes = np.where(batch.hidden[side], UNSEEN, batch.pairs[side]) if batch.hidden else batch.pairs[side]
-        pairs = Pairs(**{side: nodes, OTHER[side]: batch.pairs[OTHER[side]]})
+        pairs = Pairs(**{side: batch.nodes(side), OTHER[side]: batch.pairs[OTHER[side]]})
         own = torch.from_numpy(self.averages.profile(pairs, side))
         if side not in self.reviews:
             return [own]

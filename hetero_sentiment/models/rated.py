@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hetero_sentiment.graph.heterograph import ReviewGraph
+from hetero_sentiment.graph.heterograph import SIDES, UNSEEN, ReviewGraph
 from hetero_sentiment.models.batch import Batch, Output
 from hetero_sentiment.models.graph_reader import GraphReader
 from hetero_sentiment.scale import Scale
@@ -41,6 +41,12 @@ class RatedNetwork(nn.Module):
         self.register_buffer(
             "days", torch.tensor(np.quantile(known, np.linspace(0, 1, 33)) if len(known) else [])
         )
+        # For a review whose user and product are both new. Node dropout shows the rest too few of those.
+        self.fallback = None
+        if read_graph and scores and not text_width:
+            self.fallback = RatedNetwork(
+                graph, scale, read_graph=False, sage=False, width=width, text_width=0
+            )
 
     def forward(self, batch: Batch, text: Tensor | None) -> Output:
         """`text` is the fine-tuned encoder's (n, text_width), or None while the rest is trained alone."""
@@ -53,7 +59,11 @@ class RatedNetwork(nn.Module):
             hidden, centre = hidden + change[:, 1:], centre + change[:, :1]
         shape = self.shape(nn.functional.silu(hidden))
         centre, sharpness = centre + shape[:, :1], nn.functional.softplus(shape[:, 1:2])
-        return Output(centre * self.levels - sharpness * self.levels**2 + shape[:, 2:], moments)
+        logits = centre * self.levels - sharpness * self.levels**2 + shape[:, 2:]
+        if self.fallback and not batch.sample:
+            new = torch.from_numpy(np.all([batch.nodes(side) == UNSEEN for side in SIDES], axis=0))
+            logits = torch.where(new[:, None], self.fallback(batch, None).logits, logits)
+        return Output(logits, moments)
 
     def _era(self, day: np.ndarray) -> Tensor:
         """(n, 2): whether the date is known, and its rank among the training dates. No trend runs on."""

@@ -4,6 +4,7 @@ import logging
 import tempfile
 import weakref
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from shutil import rmtree
 
@@ -17,6 +18,7 @@ from hetero_sentiment.graph.edges import Edges
 from hetero_sentiment.graph.heterograph import ReviewGraph
 from hetero_sentiment.models.calibration import Calibration
 from hetero_sentiment.models.predictor import Predictor, as_edges, build_network, training_windows
+from hetero_sentiment.models.rated import RatedNetwork
 from hetero_sentiment.models.text_scores import TextScorer
 from hetero_sentiment.scale import Scale
 from hetero_sentiment.training.checkpoints import Checkpoints, Position, Tensors
@@ -77,6 +79,14 @@ def train_network(
     config, encoder, (position, saved) = predictor.config, predictor.encoder, start
     stages = _stages(config, len(splits[0].reviews))
     names = [stage.name for stage in stages]
+    learner_of = partial(
+        Learner, graph=predictor.graph, scale=predictor.scale, config=config, processes=processes
+    )
+    run = partial(run_stage, config=config, scale=predictor.scale, progress=progress)
+    if not saved and isinstance(predictor.network, RatedNetwork) and predictor.network.fallback:
+        learner = learner_of(predictor.network.fallback, None, *(Examples(split.reviews) for split in splits))
+        unsaved = Checkpoints(None, run="", seconds=0, writes=False)  # It takes seconds.
+        run(replace(stages[0], name="text alone"), learner, Position(), {}, checkpoints=unsaved)
     tuned = None
     for stage in stages[names.index(position.stage) if saved else 0 :]:
         examples = [Examples(split.reviews) for split in splits] if stage.name == "graph" else list(splits)
@@ -88,22 +98,7 @@ def train_network(
             ]
         if stage.name != position.stage:
             position.stage, position.step, saved = stage.name, 0, {}
-        learner = Learner(
-            predictor.network,
-            tuned,
-            *examples,
-            graph=predictor.graph,
-            scale=predictor.scale,
-            config=config,
-            processes=processes,
-        )
-        run_stage(
-            *(stage, learner, position, saved),
-            config=config,
-            scale=predictor.scale,
-            checkpoints=checkpoints,
-            progress=progress,
-        )
+        run(stage, learner_of(predictor.network, tuned, *examples), position, saved, checkpoints=checkpoints)
     return replace(predictor, encoder=_frozen(tuned, encoder.device)) if tuned and encoder else predictor
 
 

@@ -109,13 +109,11 @@ def test_a_phrase_of_the_last_third_is_found(general, article, monkeypatch):
         "A molten salt battery can store the surplus. Each molten salt battery is sealed. The town "
         "bought a molten salt battery last year, and the molten salt battery has worked well.\n\n"
     )
-    filler = "\n\n".join(
-        f"{part} We noted item{n} and sample{n}." for n, part in enumerate(article.split(". ") * 6)
-    )
-    text = f"{filler}\n\n{ending * 6}"
+    filler = "\n\n".join(f"On day {n} we came back, and it was as cold as ever." for n in range(200))
+    text = f"{article}\n\n{filler}\n\n{ending * 3}"
     phrases = general.rank(text)
     (battery,) = [phrase for phrase in phrases if phrase.text == "molten salt battery"]
-    assert len(battery.spans) == 24 and battery.spans[0].start > 0.8 * len(text) > 10_000
+    assert len(battery.spans) == 12 and battery.spans[0].start > 0.8 * len(text) > 10_000
     monkeypatch.setattr(encoding, "_LONGEST_ENCODED_AHEAD", 0)  # As a book is read.
     assert general.rank(text) == phrases
 

@@ -145,3 +145,9 @@ def test_a_model_tuned_on_a_gpu_predicts_alike_on_a_cpu(reviews, tiny_encoder, t
     model = train(reviews, preset="best", encoder=tiny_encoder, device="cuda", out=tmp_path / "model")
     on_cpu = RatingModel.load(tmp_path / "model", device="cpu")
     np.testing.assert_allclose(probabilities(on_cpu, reviews), probabilities(model, reviews), atol=0.03)
+
+
+def test_new_users_and_products_cost_nothing_against_a_model_without_a_graph(model, train_small, reviews):
+    strangers = reviews.query("split == 'test'").assign(user="new", product="new")
+    alone = train_small(epochs=4, width=64, without=["graph"])
+    assert model.evaluate(strangers)["nll"] < 1.02 * alone.evaluate(strangers)["nll"]
