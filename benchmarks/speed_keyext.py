@@ -1,6 +1,5 @@
-"""keyext's speed beside its peers', and its growth: python -m benchmarks.speed_keyext DATA/keyphrases"""
+"""keyext's parts of `benchmarks.speed`."""
 
-import argparse
 import json
 import os
 import statistics
@@ -8,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -85,21 +83,3 @@ def warm(data: Path) -> None:
     timed("`keyext`", ours(KeyphraseExtractor()), seconds)
     seconds = timed("YAKE", yake("en"))
     timed("`keyext --ranker light`", ours(KeyphraseExtractor(ranker="light")), seconds)
-
-
-# Growth comes first: on Linux a child's peak memory starts at its parent's, which the peers swell.
-PARTS: dict[str, Callable[[Path], None]] = {"growth": growth, "cold": cold, "warm": warm}
-
-
-def main(argv: Sequence[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of keyphrase sets, as JSON Lines")
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
-    args = parser.parse_args(argv)
-    for name in filter(args.only.__contains__, PARTS):
-        PARTS[name](args.data)
-        print()
-
-
-if __name__ == "__main__":
-    main()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 
 from hsent_core.encoder import Encoder, Window
@@ -12,6 +12,7 @@ from keyext.documents import Document
 
 _LONGEST_ENCODED_AHEAD = 200_000  # Characters. The vectors of a longer text are pooled as they come.
 _PIECES_AT_ONCE = 128
+_TEXTS_AT_ONCE = 32
 
 
 def analyse_and_encode(
@@ -21,12 +22,21 @@ def analyse_and_encode(
     texts = [clean(document) for document in documents]
     if encoder is None:
         return ((analysis, ()) for analysis in finder.analyse_clean(texts))
-    encoded = _encode(encoder, [text.text for text in texts], size)
-    if any(len(text.text) > _LONGEST_ENCODED_AHEAD for text in texts):
-        return zip(finder.analyse_clean(texts), encoded, strict=True)
-    with ThreadPoolExecutor(1) as background:  # The encoder frees the GIL, so tagging goes on meanwhile.
-        windows = background.submit(lambda: list(map(list, encoded)))
-        return zip(finder.analyse_clean(texts), windows.result(), strict=True)
+    plain = [text.text for text in texts]
+    long = max(map(len, plain), default=0) > _LONGEST_ENCODED_AHEAD
+    encoded = (_encode if long else _encode_ahead)(encoder, plain, size)
+    return zip(finder.analyse_clean(texts), encoded, strict=True)
+
+
+def _encode_ahead(encoder: Encoder, texts: Sequence[str], size: int | None) -> Iterator[Iterable[Window]]:
+    """Starts at once in a thread. The encoder frees the GIL, so tagging and scoring go on meanwhile."""
+    background = ThreadPoolExecutor(1)
+    groups = background.map(
+        lambda start: list(map(list, _encode(encoder, texts[start : start + _TEXTS_AT_ONCE], size))),
+        range(0, len(texts), _TEXTS_AT_ONCE),
+    )
+    background.shutdown(wait=False)
+    return chain.from_iterable(groups)
 
 
 def _encode(encoder: Encoder, texts: Sequence[str], size: int | None) -> Iterator[Iterator[Window]]:

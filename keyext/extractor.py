@@ -5,6 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from threadpoolctl import ThreadpoolController
+
 from hsent_core.encoder import DEFAULT_ENCODER, Encoder
 from hsent_core.errors import UsageError
 from hsent_core.progress import Progress, silent
@@ -17,6 +19,9 @@ from keyext.rankers import METHODS, WITH_ENCODER, unsupervised
 from keyext.rankers.fitted import Ranker, default_ranker
 from keyext.rankers.method import Scores
 from keyext.selection import Selector
+
+# Our products are small, and BLAS's idle threads spin on the cores that the encoder needs.
+_THREAD_POOLS = ThreadpoolController()
 
 
 class KeyphraseExtractor:
@@ -122,12 +127,12 @@ class KeyphraseExtractor:
         return _flattened(ranked, len(documents) if isinstance(documents, Sequence) else None, progress)
 
     def _rank_batch(self, documents: list[Document], top: int) -> list[list[Keyphrase]]:
-        return [
-            self._select(analysis, self._method.score(analysis, windows), top) if analysis.candidates else []
-            for analysis, windows in analyse_and_encode(
-                documents, self._finder, self._encoder, self._method.window
-            )
-        ]
+        with _THREAD_POOLS.limit(limits=1, user_api="blas"):
+            read = analyse_and_encode(documents, self._finder, self._encoder, self._method.window)
+            return [
+                self._select(found, self._method.score(found, windows), top) if found.candidates else []
+                for found, windows in read
+            ]
 
     def _select(self, analysis: Analysis, scores: Scores, top: int) -> list[Keyphrase]:
         chosen = self._selector.select(analysis.candidates, scores, top, analysis.spelling)
