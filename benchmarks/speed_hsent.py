@@ -14,6 +14,7 @@ import pandas as pd
 from benchmarks.speed_keyext import run
 from hetero_sentiment.data import assign_splits, load_reviews
 from hsent_core.encoder import DEFAULT_ENCODER, Encoder, Vectors
+from hsent_core.encoder.hardware import training_precision
 from hsent_core.tables import table_writer
 
 HSENT = [sys.executable, "-m", "hsent_cli"]
@@ -90,14 +91,15 @@ def fine_tuning(data: Path) -> None:
     table = assign_splits(load_reviews(data).table).sample(frac=1, random_state=0).assign(date="")
     train, dev = table.query("split == 'train'")[:_TUNED], table.query("split == 'dev'")[:_SCORED]
     print(f"| One epoch of {len(train):,} reviews | Seconds | Dev RMSE |\n|---|---|---|")
-    plain, rmse = _plain_epoch(train, dev)
+    plain, rmse = _loop_epoch(train, dev, quick=False)
     _row("A plain float32 transformers loop", plain, None, rmse)
-    for name, without in {"`best`, the encoder alone": ["graph", "ngrams"], "`best`": []}.items():
-        seconds, rmse = _our_epoch(pd.concat([train, dev]), without)
-        _row(name, seconds, plain, rmse)
+    seconds, rmse = _loop_epoch(train, dev, quick=True)
+    _row("That loop with the speed-ups of `best`", seconds, plain, rmse)
+    seconds, rmse = _best_epoch(pd.concat([train, dev]))
+    _row("`best`, with its n-grams and graph", seconds, plain, rmse)
 
 
-def _our_epoch(table: pd.DataFrame, without: list[str]) -> tuple[float, float]:
+def _best_epoch(table: pd.DataFrame) -> tuple[float, float]:
     from hetero_sentiment import train
 
     steps = []
@@ -106,45 +108,53 @@ def _our_epoch(table: pd.DataFrame, without: list[str]) -> tuple[float, float]:
         if stage == "Training (joint)" and done != total:
             steps.append(time.perf_counter())
 
-    model = train(table, preset="best", epochs=1, without=without, device="cpu", progress=progress)
+    model = train(table, preset="best", epochs=1, device="cpu", progress=progress)
     return len(steps) * np.diff(steps).mean(), model.metrics["dev"]["rmse_expected"]
 
 
-def _plain_epoch(train: pd.DataFrame, dev: pd.DataFrame) -> tuple[float, float]:
-    """Shuffled batches of 32 and squared error, with the same token limit, rate and schedule as ours."""
+def _loop_epoch(train: pd.DataFrame, dev: pd.DataFrame, *, quick: bool) -> tuple[float, float]:
+    """Batches of 32 and squared error, with the token limit, rate and schedule of `best`.
+
+    `quick` adds its speed-ups alone, to show what they cost: texts of like length in a batch, no
+    dropout, frozen word embeddings, and bfloat16 where the CPU has it.
+    """
     import torch
     from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warmup
 
     torch.manual_seed(0)
-    tokenizer, model = (
-        AutoTokenizer.from_pretrained(DEFAULT_ENCODER),
-        AutoModel.from_pretrained(DEFAULT_ENCODER),
-    )
+    tokenizer = AutoTokenizer.from_pretrained(DEFAULT_ENCODER)
+    model = AutoModel.from_pretrained(DEFAULT_ENCODER).train(not quick)
+    model.get_input_embeddings().requires_grad_(not quick)
+    bfloat16 = quick and training_precision("cpu") == "bfloat16"
     head, mean = torch.nn.Linear(model.config.hidden_size, 1), train["rating"].mean()
     optimiser = torch.optim.AdamW([*model.parameters(), *head.parameters()], 1.5e-4)
-    starts = range(0, len(train), 32)
-    schedule = get_linear_schedule_with_warmup(optimiser, round(0.08 * len(starts)), len(starts))
+
+    def batches(rows: pd.DataFrame, *, by_length: bool) -> list[pd.DataFrame]:
+        if by_length:
+            rows = rows.sort_values("text", key=lambda texts: texts.map(tokenizer.tokenize).map(len))
+        return [rows[start:][:32] for start in np.random.default_rng(0).permutation(range(0, len(rows), 32))]
 
     def errors(rows: pd.DataFrame) -> torch.Tensor:
         batch = tokenizer(
             list(rows["text"]), padding=True, truncation=True, max_length=256, return_tensors="pt"
         )
         mask = batch["attention_mask"][..., None]
-        pooled = (model(**batch).last_hidden_state * mask).sum(1) / mask.sum(1)
+        with torch.autocast("cpu", torch.bfloat16, enabled=bfloat16):
+            states = model(**batch).last_hidden_state.float()
+        pooled = (states * mask).sum(1) / mask.sum(1)
         return (head(pooled)[:, 0] + mean - torch.tensor(rows["rating"].tolist())) ** 2
 
-    model.train()
-    began = time.perf_counter()
-    for start in starts:
-        errors(train[start : start + 32]).mean().backward()
+    began, epoch = time.perf_counter(), batches(train, by_length=quick)
+    schedule = get_linear_schedule_with_warmup(optimiser, round(0.08 * len(epoch)), len(epoch))
+    for rows in epoch:
+        errors(rows).mean().backward()
         optimiser.step()
         schedule.step()
         optimiser.zero_grad()
     seconds = time.perf_counter() - began
     model.eval()
-    dev = dev.sort_values("text", key=lambda texts: texts.str.len())
     with torch.no_grad():
-        squares = torch.cat([errors(dev[start : start + 32]) for start in range(0, len(dev), 32)])
+        squares = torch.cat([errors(rows) for rows in batches(dev, by_length=True)])
     return seconds, float(squares.mean().sqrt())
 
 

@@ -7,7 +7,7 @@ from keyext.cleaning import PIECE, CleanText
 
 _SHOUTING = re.compile(r"\b(?:[A-ZÀ-Þ'’-]{1,30}[ ,.;:\"()]{1,3}){3,}[A-ZÀ-Þ'’-]{1,30}\b")
 _STRESSED = re.compile(r"(?<![\w-])[A-Z]{5,30}(?![\w-])")
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"[\w\u0300-\u036f]+")  # With accents that stand apart.
 
 
 def recase(source: CleanText, *, headlines: bool = True) -> str:
@@ -25,7 +25,7 @@ def recase(source: CleanText, *, headlines: bool = True) -> str:
         parts += [text[done:start], text[start:end]]
         done = end
     parts.append(text[done:])
-    known = set(re.findall(r"(?<=[\w,(]) ?\b(\w+)", "\n".join(parts[::2])[: 5 * PIECE]))
+    known = set(re.findall(r"(?<=[\w,(]) ?\b([\w\u0300-\u036f]+)", "\n".join(parts[::2])[: 5 * PIECE]))
     parts[1::2] = [_in_usual_case(part, known) for part in parts[1::2]]
     return _without_stress("".join(parts))
 

@@ -50,6 +50,7 @@ _CONTENT_WORDS = {"back", "bottom", "call", "empty", "front", "full", "name", "p
 _ABBREVIATIONS = {"al", "al.", "cf.", "e.g", "e.g.", "et", "etc", "etc.", "i.e", "i.e.", "ibid", "vs", "vs."}
 _ABBREVIATIONS |= {"mr", "mr.", "mrs", "mrs.", "ms.", "dr.", "m.", "mme"}
 _WORD = re.compile(r"[^\W_](?:[\w'’&+#./\u00ad\u2010\u2011-]*[\w+#.])?")
+_ACCENTED = re.compile(".[\u0300-\u036f]+")
 _ADDRESS = re.compile(r"\.(?:com|org|net|edu|gov|io|html?|php|pdf|co\.\w\w)\b|\.\w+/")
 _PARTS = re.compile(r"[-\u2010\u2011\s]+")
 _PLURAL = re.compile(r"(?<=[a-z]{2}[^sui])s$")
@@ -124,30 +125,35 @@ class Tagger:
 
     def key(self, phrase: str) -> str:
         """What `Words.key` gives for this phrase, in any case or inflection."""
-        return " ".join(self._word_key(token.text) for token in self._nlp.tokenizer(" ".join(phrase.split())))
+        tidy = composed(" ".join(phrase.split()))
+        return " ".join(self._word_key(token.text) for token in self._nlp.tokenizer(tidy))
 
     def tag(self, texts: Sequence[CleanText]) -> list[Words]:
         # German capitalises every noun, so its titles are as they should be.
         cased = [recase(text, headlines=self.language.code != "de") for text in texts]
-        parts = ((piece, (index, start)) for index, text in enumerate(cased) for start, piece in pieces(text))
+        parts = (
+            (composed(piece), (index, start + _places(piece)))
+            for index, text in enumerate(cased)
+            for start, piece in pieces(text)
+        )
         # spaCy keeps every word it has seen, unless told otherwise, which makes it slower.
         with self._nlp.memory_zone() if len(self._nlp.vocab.strings) > _MOST_REMEMBERED else nullcontext():
             tagged = self._nlp.pipe(parts, as_tuples=True, batch_size=8)
             return [
-                self._words(texts[index], cased[index], ((start, doc) for doc, (_, start) in group))
+                self._words(texts[index], cased[index], ((places, doc) for doc, (_, places) in group))
                 for index, group in groupby(tagged, lambda result: result[1][0])
             ]
 
-    def _words(self, source: CleanText, cased: str, docs: Iterable[tuple[int, "Doc"]]) -> Words:
+    def _words(self, source: CleanText, cased: str, docs: Iterable[tuple[NDArray, "Doc"]]) -> Words:
         offsets, chunks = [], []
         described: list[tuple[str, str]] = []
-        for start, doc in docs:
+        for places, doc in docs:
             if self._parse:
                 chunks += [(len(described) + c.start, len(described) + c.end) for c in doc.noun_chunks]
             tag = "TAG" if self.language.code == "en" else "POS"
             table = doc.to_array(["IDX", "LENGTH", "ORTH", tag]).reshape(-1, 4)
-            offsets.append(start + table[:, :2].astype(np.int64).cumsum(axis=1))
-            if len(doc) == 1 and not start:  # Without context the tagger guesses, and a lone word is a term.
+            offsets.append(places[table[:, :2].astype(np.int64).cumsum(axis=1)])
+            if len(doc) == 1 and not places[0]:  # Without context the tagger guesses. A lone word is a term.
                 table[0, 3] = self._nlp.vocab.strings["NOUN"]
             described += map(self._describe, *table[:, 2:].T.tolist())
         kinds, keys = "".join(kind for kind, _ in described), [key for _, key in described]
@@ -181,6 +187,22 @@ class Tagger:
     def _word_key(self, word: str) -> str:
         plain = unicodedata.normalize("NFKC", word).casefold().replace("’", "'").replace("\u00ad", "")
         return " ".join(self._fold(part) for part in _PARTS.split(plain) if part) or "-"
+
+
+def composed(text: str) -> str:
+    """With each accent joined to its letter, as the tagger learnt them. Macs and PDFs often part the two."""
+    if text.isascii():
+        return text
+    # A few rare marks grow when composed, which would push offsets past the text's end.
+    return _ACCENTED.sub(lambda m: min(unicodedata.normalize("NFC", m[0]), m[0], key=len), text)
+
+
+def _places(text: str) -> NDArray[np.int64]:
+    """Where in `text` each character of `composed(text)` starts, and the last ends."""
+    kept = np.ones(len(text) + 1, dtype=bool)
+    for match in () if text.isascii() else _ACCENTED.finditer(text):
+        kept[match.start() + len(composed(match[0])) : match.end()] = False
+    return np.flatnonzero(kept)
 
 
 def _singular(word: str) -> str:

@@ -12,6 +12,7 @@ from hsent_core.encoder import Vectors, pool_spans, unit
 from keyext.candidates import Analysis, Candidate, acronyms
 from keyext.rankers.frequencies import idf
 from keyext.rankers.method import Scores, Windows
+from keyext.words import composed
 
 SHORTLIST = 1000
 _SAMPLED_OCCURRENCES = 8
@@ -130,7 +131,8 @@ def _grammar(p: _Phrases) -> Columns:
 
 def _spelling(p: _Phrases) -> Columns:
     spellings = [
-        p.words.cased[slice(*p.words.characters(*c.ranges[len(c.ranges) // 2]))] for c in p.candidates
+        composed(p.words.cased[slice(*p.words.characters(*c.ranges[len(c.ranges) // 2]))])
+        for c in p.candidates
     ]
     for length in (1, 2, 3, 4):
         yield f"over_{length}_words", p.lengths > length
@@ -213,7 +215,7 @@ def _rarity(p: _Phrases) -> Columns:
 def _word_pieces(p: _Phrases, tokenizer: Tokenizer) -> Columns:
     """Rarity in general text: a tokenizer's vocabulary is in order of frequency."""
     size = tokenizer.get_vocab_size()
-    spellings = (p.words.text[start:end] for start, end in p.words.offsets[p.members].tolist())
+    spellings = (composed(p.words.text[start:end]) for start, end in p.words.offsets[p.members].tolist())
     ids = [tokenizer.token_to_id(w.lower()) or tokenizer.token_to_id(f"▁{w}") or size for w in spellings]
     yield from p.summary("vocabulary", np.log(np.array(ids) / size))
 

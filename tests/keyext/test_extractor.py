@@ -1,6 +1,7 @@
 import itertools
 import pickle
 import re
+from unicodedata import normalize
 
 import pytest
 from hypothesis import given
@@ -166,6 +167,24 @@ def test_french():
     )
     found = texts(KeyphraseExtractor(lang="fr").rank(text, top=6))
     assert {"banque centrale européenne", "taux directeurs", "inflation"} <= set(found)
+
+
+@pytest.mark.parametrize(
+    ("lang", "text"),
+    [
+        ("en", "Offshore wind farms need naïve planners. The café's résumé says so, as does the exposé."),
+        (
+            "fr",
+            "L'activité économique a été freinée. Les sociétés européennes ont créé des métiers à Orléans.",
+        ),
+    ],
+)
+def test_accents_apart_from_their_letters_change_only_the_offsets(lang, text):
+    extractor, apart = KeyphraseExtractor(lang=lang), normalize("NFD", text)
+    joined, found = extractor.rank(text), extractor.rank(apart)
+    assert [normalize("NFC", phrase.text) for phrase in found] == texts(joined)
+    assert [phrase.score for phrase in found] == pytest.approx([phrase.score for phrase in joined])
+    assert [apart[phrase.spans[0].start : phrase.spans[0].end] for phrase in found] == texts(found)
 
 
 def test_an_extractor_can_be_sent_to_another_process(article):
