@@ -1,15 +1,9 @@
-"""What aspects find, add and cost: python -m benchmarks.aspects DATA/reviews
+"""What aspects find and add: python -m benchmarks.aspects DATA/reviews
 
 Models are kept in --models, so a run can be stopped and resumed; delete that folder to measure again.
 """
 
 import argparse
-import os
-import shutil
-import subprocess
-import sys
-import tempfile
-import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -19,10 +13,9 @@ from scipy import stats
 
 from hetero_sentiment import RatingModel, train
 from hetero_sentiment.data import assign_splits, load_reviews, planted_opinions, rating_label
-from hsent_core.downloads import cache_dir
 
 SETS = {"beer": "beer.csv.gz", "games": "games.csv.gz", "amazon-instruments": "amazon-instruments.csv.zip"}
-PARTS = ("planted", "top", "gain", "time")
+PARTS = ("planted", "top", "gain")
 LOW_DEGREE = 5
 CLEAR = 0.2  # An opinion this far from 0 is shared by three mentions in five.
 
@@ -81,36 +74,12 @@ def gains(file: Path, models: Path) -> Iterator[str]:
             )
 
 
-def timings(data: Path) -> str:
-    """Whole commands, each from an empty cache of the reviews' vectors and then from a full one."""
-    seconds: dict[str, list[float]] = {}
-    with tempfile.TemporaryDirectory() as scratch:
-        home = Path(scratch, "cache")
-        shutil.copytree(cache_dir(), home, ignore=shutil.ignore_patterns("vectors"), copy_function=os.symlink)
-        command = [sys.executable, "-m", "hsent_cli", "train", "--preset", "fast", "--data", str(data)]
-        for flags in ((), ("--aspects",)):
-            shutil.rmtree(home / "vectors", ignore_errors=True)
-            for run in ("First run", "Vectors cached"):
-                began = time.monotonic()
-                subprocess.run(
-                    [*command, "--out", f"{scratch}/model", *flags],
-                    env=os.environ | {"HSENT_HOME": str(home)},
-                    check=True,
-                    capture_output=True,
-                )
-                seconds.setdefault(run, []).append(time.monotonic() - began)
-    return "\n".join(
-        f"| {run} | {plain:.0f} s | {aspects:.0f} s | {aspects / plain:.2f} |"
-        for run, (plain, aspects) in seconds.items()
-    )
-
-
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of review sets")
     parser.add_argument("--models", type=Path, default=Path("runs/aspects"))
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS), help="time uses the first")
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
     args = parser.parse_args(argv)
     files = {name: args.data / SETS[name] for name in args.sets}
     if "planted" in args.parts:
@@ -124,9 +93,6 @@ def main(argv: Sequence[str] | None = None) -> None:
         for name, file in files.items():
             for row in gains(file, args.models):
                 print(f"| {name} | {row} |")
-    if "time" in args.parts:
-        print(f"\n| {args.sets[0]} | fast | fast --aspects | Ratio |\n|---|---|---|---|")
-        print(timings(files[args.sets[0]]))
 
 
 if __name__ == "__main__":

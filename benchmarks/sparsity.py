@@ -19,6 +19,8 @@ def plot(results: dict[str, list[Run]], densities: list[float], name: str) -> Fi
         for model, runs in results.items():
             axes.plot(densities, [result.scores()[score] for result in runs], "o-", label=model)
         axes.set(xscale="log", xlabel="Graph density", ylabel=label)
+        axes.set_xticks(densities, [f"{density:.2g}" for density in densities])
+        axes.minorticks_off()
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right center", frameon=False)
     return figure
 

@@ -48,19 +48,16 @@ def growth(data: Path) -> None:
 
 def cold(data: Path) -> None:
     print("| `hsent train --preset fast` | Seconds | Dev RMSE |\n|---|---|---|")
-    with tempfile.TemporaryDirectory() as scratch:
-        _prepare(DEFAULT_ENCODER, scratch)
-        first, model = None, Path(scratch, "model")
-        for name, flags in {
-            "First run": [],
-            "Second run": [],
-            "Third, with `--aspects`": ["--aspects"],
-        }.items():
+    for flags, note in (([], ""), (["--aspects"], " with `--aspects`")):
+        with tempfile.TemporaryDirectory() as scratch:
+            _prepare(DEFAULT_ENCODER, scratch)
+            first, model = None, Path(scratch, "model")
             command = [*HSENT, "train", "--data", str(data), "--preset", "fast", "--out", str(model), *flags]
-            seconds = run(command, HSENT_HOME=scratch)[0]
-            rmse = json.loads((model / "metrics.json").read_bytes())["dev"]["rmse_expected"]
-            _row(name, seconds, first, rmse)
-            first = first or seconds
+            for name in ("First run", "Second run"):
+                seconds = run(command, HSENT_HOME=scratch)[0]
+                rmse = json.loads((model / "metrics.json").read_bytes())["dev"]["rmse_expected"]
+                _row(name + note, seconds, first, rmse)
+                first = seconds
     print(f"| `hsent --help` | {statistics.median(run([*HSENT, '--help'])[0] for _ in range(5)):.2f} | |")
 
 
@@ -159,8 +156,8 @@ def _loop_epoch(train: pd.DataFrame, dev: pd.DataFrame, *, quick: bool) -> tuple
 
 
 def _prepare(encoder: str, home: str) -> None:
-    """Fetch and export the encoder into an empty cache, which happens once and is not timed."""
-    code = f"from hsent_core.encoder import Encoder; Encoder({encoder!r}).embed(['a'])"
+    """Fetch the encoder and spaCy's pipeline into an empty cache, which happens once and is not timed."""
+    code = f"import keyext; keyext.KeyphraseExtractor('hguke', encoder={encoder!r}).rank('A word.')"
     run([sys.executable, "-c", code], HSENT_HOME=home)
 
 

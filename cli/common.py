@@ -39,14 +39,24 @@ class _StderrLog(logging.Handler):
         print(prefix + printable(record.getMessage()), file=sys.stderr)
 
 
+@contextmanager
+def _on_stderr(logger: logging.Logger) -> Iterator[None]:
+    handlers, propagate, level = logger.handlers, logger.propagate, logger.level
+    logger.handlers, logger.propagate = [_StderrLog()], False
+    logger.setLevel(logging.INFO if speaks() else logging.ERROR)
+    try:
+        yield
+    finally:
+        logger.handlers, logger.propagate = handlers, propagate
+        logger.setLevel(level)
+
+
 class Tool(click.Group):
     """A command group that turns the library's errors into one line and an exit status."""
 
     def invoke(self, ctx: click.Context) -> Any:
         for package in ("hsent_core", "keyext", "hetero_sentiment"):
-            logger = logging.getLogger(package)
-            logger.handlers, logger.propagate = [_StderrLog()], False
-            logger.setLevel(logging.INFO if speaks() else logging.ERROR)
+            ctx.with_resource(_on_stderr(logging.getLogger(package)))
         try:
             result = super().invoke(ctx)
             sys.stdout.flush()

@@ -71,9 +71,11 @@ main({arguments}, standalone_mode=False); sys.exit(" ".join(set({unwanted}) & se
 
 
 def test_a_table_by_default():
-    header, _, first, *others = run("rank", ARTICLE, "--top", 3).stdout.splitlines()
+    header, _, *rows = run("rank", ARTICLE, "--top", 5).stdout.splitlines()
     assert header.split() == ["Rank", "Keyphrase", "Score", "Count"]
-    assert first.split()[:3] == ["1", "heat", "pump"] and len(others) == 2
+    assert [row.split()[0] for row in rows] == ["1", "2", "3", "4", "5"]
+    (pump,) = [row.split() for row in rows if row.split()[1:-2] == ["heat", "pump"]]
+    assert int(pump[-1]) == ARTICLE.read_text().lower().count("heat pump")
 
 
 def test_jsonl_has_offsets_into_each_field():
