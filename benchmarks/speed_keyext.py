@@ -50,15 +50,14 @@ def growth(data: Path) -> None:
 
 
 def cold(data: Path) -> None:
-    def median(command: list[str]) -> float:
-        # Offline, so that KeyBERT is not charged for asking the hub about a model it already has.
-        return statistics.median(run(command, HF_HUB_OFFLINE="1")[0] for _ in range(3))
-
-    theirs, ours = median([sys.executable, "-c", KEYBERT]), median([*KEYEXT, "rank", str(ARTICLE)])
+    commands = [[sys.executable, "-c", KEYBERT], [*KEYEXT, "rank", str(ARTICLE)], [*KEYEXT, "--help"]]
+    # In turns, so that a slow spell hits all alike. Offline, so that KeyBERT does not wait for the hub.
+    rounds = [[run(command, HF_HUB_OFFLINE="1")[0] for command in commands] for _ in range(7)]
+    theirs, ours, usage = map(statistics.median, zip(*rounds, strict=True))
     print("| One article, from a cold process | Seconds |\n|---|---|")
     print(f"| A KeyBERT script | {theirs:.1f} |")
     print(f"| `keyext rank` | {ours:.1f}, {theirs / ours:.1f} times as fast |")
-    print(f"| `keyext --help` | {median([*KEYEXT, '--help']):.2f} |", flush=True)
+    print(f"| `keyext --help` | {usage:.2f} |", flush=True)
 
 
 def warm(data: Path) -> None:
