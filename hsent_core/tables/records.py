@@ -35,7 +35,7 @@ def json_frames(lines: Lines, request: Request) -> Iterator[pd.DataFrame]:
         names.update(dict.fromkeys(record))
         request.check_width(len(names))
     if not names:
-        raise DataError(f"{request.name} is empty. It needs at least one record.")
+        raise DataError(f"{request.name} is empty, or has no record that can be read. It needs one.")
     again = records(replace(request, on_bad_row=lambda row: None))  # The first pass has reported them.
     rows = ((number, [_mended(record.get(name)) for name in names]) for number, record in again)
     return frames(rows, list(map(_mended, names)), request, unit)
