@@ -1,6 +1,6 @@
 """F1@5 / 10 / 15 of our methods and the peers: python -m benchmarks.keyphrases DATA/keyphrases
 
-Run `benchmarks.fit_rankers` first, for the cross-fitted rankers. Each finished cell is kept in
+Run `recipes.keyphrase_rankers` first, for the cross-fitted rankers. Each finished cell is kept in
 --results, so a run can be stopped and resumed; delete that file to measure again.
 """
 
@@ -14,11 +14,11 @@ from pathlib import Path
 from benchmarks.keyphrases_data import CROSS_FITTED, read_set
 from benchmarks.keyphrases_peers import PEERS, Extract
 from keyext import KeyphraseExtractor
-from keyext.candidates import GRAMMARS, CandidateFinder
 from keyext.documents import Document, batches
-from keyext.encoding import analyse_and_encode
 from keyext.evaluation.matching import CUTS, f1_scores, gold_keys, match_key
 from keyext.rankers import METHODS, RANKERS
+from keyext.text.candidates import GRAMMARS, CandidateFinder
+from keyext.text.token_vectors import analyse_and_encode
 
 Predictions = dict[str, list[list[str]]]
 

@@ -25,7 +25,7 @@ from .keyext_options import (
 )
 
 if TYPE_CHECKING:
-    from keyext.output import Results
+    from keyext.io.output import Results
 
 _FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".html": "html", ".htm": "html", ".txt": "table"}
 _FORMATS |= dict.fromkeys([".csv", ".tsv", ".xlsx", ".parquet"], "csv")
@@ -218,7 +218,7 @@ def _import_spacy_without_torch() -> None:
 def _write(
     results: "Results", format_: str, path: str | None, lang: str, *, verbatim: bool, named: bool
 ) -> None:
-    from keyext import output
+    from keyext.io import output
 
     if format_ == "jsonl":
         output.write_jsonl(results, path)

@@ -10,15 +10,14 @@ from threadpoolctl import ThreadpoolController
 from hsent_core.encoder import DEFAULT_ENCODER, Encoder
 from hsent_core.errors import UsageError
 from hsent_core.progress import Progress, silent
-from keyext.candidates import Analysis, CandidateFinder
-from keyext.choices import choose
 from keyext.documents import Document, DocumentLike, Keyphrase, batches
-from keyext.encoding import analyse_and_encode
-from keyext.languages import MULTILINGUAL_ENCODER, get_language
 from keyext.rankers import METHODS, WITH_ENCODER, unsupervised
 from keyext.rankers.fitted import Ranker, default_ranker
 from keyext.rankers.method import Scores
 from keyext.selection import Selector
+from keyext.text.candidates import Analysis, CandidateFinder
+from keyext.text.languages import MULTILINGUAL_ENCODER, get_language
+from keyext.text.token_vectors import analyse_and_encode
 
 # Our products are small, and BLAS's idle threads spin on the cores that the encoder needs.
 _THREAD_POOLS = ThreadpoolController()
@@ -147,7 +146,8 @@ def _choose_models(
     method: str, ranker: str | Path | Ranker | None, lang: str, encoder: str | None
 ) -> tuple[Ranker | None, str | None]:
     """The ranker and the name of the encoder that a method needs, if it does."""
-    choose("method", method, dict.fromkeys(METHODS))
+    if method not in METHODS:
+        raise UsageError(f'"{method}" is no known method. Choose from {", ".join(METHODS)}.')
     if method == "fitted":
         if not isinstance(ranker, Ranker):
             ranker = Ranker.load(ranker or default_ranker(lang))

@@ -7,8 +7,8 @@ import numpy as np
 import Stemmer
 
 from hsent_core.encoder import Vectors, unit
-from keyext.candidates import Candidate
 from keyext.rankers.method import Scores
+from keyext.text.candidates import Candidate
 
 Embed = Callable[[Sequence[str]], Vectors]
 Spell = Callable[[Candidate], str]

@@ -12,7 +12,7 @@ from hetero_sentiment.aspects.terms import Term, find_terms, is_filler
 from hetero_sentiment.aspects.vocabulary import Vocabulary, tokens
 from hsent_core.encoder import Encoder, Vectors
 from hsent_core.progress import Progress
-from keyext.candidates import Analysis, CandidateFinder
+from keyext.text.candidates import Analysis, CandidateFinder
 
 _TOKENS_TO_TAG = 250_000  # An aspect of one review in 500 turns up some ten times in this many.
 _CHARACTERS_OF_A_REVIEW = 5000

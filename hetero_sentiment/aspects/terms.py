@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from hetero_sentiment.aspects.vocabulary import tokens
-from keyext.candidates import Analysis
+from keyext.text.candidates import Analysis
 
 _FILLER = frozenset(
     """

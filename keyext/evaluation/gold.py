@@ -15,7 +15,7 @@ from hsent_core.errors import DataError
 from hsent_core.files import decode
 from hsent_core.progress import Progress, silent
 from keyext.documents import Document, DocumentLike, as_document
-from keyext.reading import read_documents
+from keyext.io.sources import read_documents
 
 Data = str | Path | Iterable[DocumentLike]
 Files = dict[str, str]

@@ -3,8 +3,8 @@
 import numpy as np
 
 from hsent_core.encoder import Encoder, unit
-from keyext.candidates import Analysis
 from keyext.rankers.method import Scores, Windows, relative
+from keyext.text.candidates import Analysis
 
 
 def score(analysis: Analysis, windows: Windows, encoder: Encoder) -> Scores:

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from hsent_core.encoder import Vectors, pool_spans, unit
-from keyext.candidates import Analysis, Candidate, acronyms
 from keyext.rankers.frequencies import idf
 from keyext.rankers.method import Scores, Windows
-from keyext.words import composed
+from keyext.text.candidates import Analysis, Candidate, acronyms
+from keyext.text.words import composed
 
 SHORTLIST = 1000
 _SAMPLED_OCCURRENCES = 8

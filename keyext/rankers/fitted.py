@@ -14,11 +14,11 @@ from tokenizers import Tokenizer
 from hsent_core.encoder import Vectors
 from hsent_core.errors import DataError, UsageError, first_line
 from hsent_core.files import atomic
-from keyext.candidates import Analysis
 from keyext.documents import Document
 from keyext.rankers import RANKERS
 from keyext.rankers.features import Features, describe
 from keyext.rankers.method import Method, Scores, Windows
+from keyext.text.candidates import Analysis
 
 FORMAT = 1
 MAX_FILE_BYTES = 32 * 2**20

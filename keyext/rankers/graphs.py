@@ -6,9 +6,9 @@ from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from keyext.candidates import Analysis, Candidate
 from keyext.rankers.method import Scores
-from keyext.words import Words
+from keyext.text.candidates import Analysis, Candidate
+from keyext.text.words import Words
 
 _DAMPING = 0.85
 _MOST_CLUSTERED = 3000

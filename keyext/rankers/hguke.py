@@ -10,8 +10,8 @@ from typing import Literal
 import numpy as np
 
 from hsent_core.encoder import Vectors, Window, pool_spans, unit
-from keyext.candidates import Analysis
 from keyext.rankers.method import Scores, Windows, relative
+from keyext.text.candidates import Analysis
 
 LAMBDA = 0.9
 

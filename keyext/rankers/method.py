@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hsent_core.encoder import Window
-from keyext.candidates import Analysis
+from keyext.text.candidates import Analysis
 
 Scores = NDArray[np.float64]
 Windows = Iterable[Window]

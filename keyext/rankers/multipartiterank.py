@@ -5,9 +5,9 @@ PageRank over candidates, with edges only between topics, and more weight into e
 
 import numpy as np
 
-from keyext.candidates import Analysis
 from keyext.rankers.graphs import Topics, pagerank
 from keyext.rankers.method import Scores, Windows, relative
+from keyext.text.candidates import Analysis
 
 ALPHA = 1.1
 

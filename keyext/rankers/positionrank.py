@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from keyext.candidates import Analysis
 from keyext.rankers.graphs import WordGraph, pagerank
 from keyext.rankers.method import Scores, Windows, relative
+from keyext.text.candidates import Analysis
 
 
 def score(analysis: Analysis, windows: Windows) -> Scores:

@@ -1,8 +1,8 @@
 """Wan and Xiao (2008), SingleRank: TextRank with a wider window, and edges weighted by their counts."""
 
-from keyext.candidates import Analysis
 from keyext.rankers.graphs import WordGraph, pagerank
 from keyext.rankers.method import Scores, Windows, relative
+from keyext.text.candidates import Analysis
 
 
 def score(analysis: Analysis, windows: Windows) -> Scores:

@@ -1,8 +1,8 @@
 """Mihalcea and Tarau (2004), "TextRank: Bringing Order into Texts": PageRank over adjacent words."""
 
-from keyext.candidates import Analysis
 from keyext.rankers.graphs import WordGraph, pagerank
 from keyext.rankers.method import Scores, Windows, relative
+from keyext.text.candidates import Analysis
 
 
 def score(analysis: Analysis, windows: Windows) -> Scores:

@@ -4,9 +4,9 @@ from collections import Counter
 
 import numpy as np
 
-from keyext.candidates import Analysis
 from keyext.rankers.frequencies import idf
 from keyext.rankers.method import Scores, Windows, relative
+from keyext.text.candidates import Analysis
 
 
 def score(analysis: Analysis, windows: Windows) -> Scores:

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from keyext.candidates import Analysis
 from keyext.rankers.graphs import Topics, pagerank
 from keyext.rankers.method import Scores, Windows, relative
+from keyext.text.candidates import Analysis
 
 
 def score(analysis: Analysis, windows: Windows) -> Scores:

@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hsent_core.errors import DataError, UsageError
-from keyext import Document, KeyphraseExtractor, Span, encoding
+from keyext import Document, KeyphraseExtractor, Span
 from keyext.documents import MAX_CHARACTERS
+from keyext.text import token_vectors
 
 
 def texts(phrases):
@@ -115,7 +116,7 @@ def test_a_phrase_of_the_last_third_is_found(general, article, monkeypatch):
     phrases = general.rank(text)
     (battery,) = [phrase for phrase in phrases if phrase.text == "molten salt battery"]
     assert len(battery.spans) == 12 and battery.spans[0].start > 0.8 * len(text) > 10_000
-    monkeypatch.setattr(encoding, "_LONGEST_ENCODED_AHEAD", 0)  # As a book is read.
+    monkeypatch.setattr(token_vectors, "_LONGEST_ENCODED_AHEAD", 0)  # As a book is read.
     assert general.rank(text) == phrases
 
 

@@ -14,7 +14,7 @@ import keyext
 from hsent_core.encoder import Encoder
 from hsent_core.errors import DataError
 from keyext.rankers.fitted import Ranker
-from keyext.rankers.training import Example, random_network
+from keyext.training.optimiser import Example, random_network
 
 DATA = Path(__file__).with_name("data")
 SIGNATURES = {

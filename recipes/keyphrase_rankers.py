@@ -1,4 +1,4 @@
-"""Rebuild keyext's shipped rankers and word frequencies: python -m benchmarks.fit_rankers DATA/keyphrases
+"""Rebuild keyext's shipped rankers and word frequencies: python -m recipes.keyphrase_rankers DATA/keyphrases
 
 No test split is read. For DUC2001 and www, which have none, each ranker is also fitted without
 each fold, and written to --cross-fitted for `benchmarks.keyphrases` to score that fold with.
@@ -15,13 +15,13 @@ from pathlib import Path
 
 from benchmarks.keyphrases_data import CROSS_FITTED, read_set
 from hsent_core.encoder import DEFAULT_ENCODER, Encoder
-from keyext.candidates import CandidateFinder
 from keyext.documents import Document
-from keyext.fitting import Labelled, label
-from keyext.languages import MULTILINGUAL_ENCODER
 from keyext.rankers import frequencies
 from keyext.rankers.fitted import SHIPPED, Ranker, fingerprint
-from keyext.rankers.training import random_network, train
+from keyext.text.candidates import CandidateFinder
+from keyext.text.languages import MULTILINGUAL_ENCODER
+from keyext.training.adaptation import Labelled, label
+from keyext.training.optimiser import random_network, train
 
 JOINED = ", joined"
 COUNTED = ["inspec.train", "inspec.dev", "semeval2010.train"]

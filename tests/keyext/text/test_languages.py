@@ -3,7 +3,7 @@ import zipfile
 import pytest
 
 from hsent_core.errors import DataError, UsageError
-from keyext import languages
+from keyext.text import languages
 
 
 def test_codes_are_read_in_any_case_and_with_a_region():

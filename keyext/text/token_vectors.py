@@ -6,9 +6,9 @@ from itertools import chain, groupby
 from operator import itemgetter
 
 from hsent_core.encoder import Encoder, Window
-from keyext.candidates import Analysis, CandidateFinder
-from keyext.cleaning import clean, pieces
 from keyext.documents import Document
+from keyext.text.candidates import Analysis, CandidateFinder
+from keyext.text.cleaning import clean, pieces
 
 _LONGEST_ENCODED_AHEAD = 200_000  # Characters. The vectors of a longer text are pooled as they come.
 _PIECES_AT_ONCE = 128

@@ -1,8 +1,8 @@
 import pytest
 
 from keyext import Document, Span
-from keyext.casing import recase
-from keyext.cleaning import PIECE, clean, pieces, unwrap
+from keyext.text.casing import recase
+from keyext.text.cleaning import PIECE, clean, pieces, unwrap
 
 LONG_LINE = "The committee spent most of its second meeting on the supply"
 

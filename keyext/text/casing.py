@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from keyext.cleaning import PIECE, CleanText
+from keyext.text.cleaning import PIECE, CleanText
 
 _SHOUTING = re.compile(r"\b(?:[A-ZÀ-Þ'’-]{1,30}[ ,.;:\"()]{1,3}){3,}[A-ZÀ-Þ'’-]{1,30}\b")
 _STRESSED = re.compile(r"(?<![\w-])[A-Z]{5,30}(?![\w-])")

@@ -1,7 +1,7 @@
 import pytest
 
-from keyext import words
-from keyext.candidates import CandidateFinder
+from keyext.text import words
+from keyext.text.candidates import CandidateFinder
 
 
 def candidates(text, grammar="nested", lang="en", **options):

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import IO, Any
 
@@ -12,7 +12,6 @@ from hsent_core.errors import DataError
 from hsent_core.files import display_name
 from hsent_core.tables import Request, cell_text, iter_stream, iter_table, name_key, name_keys
 from keyext.documents import Document
-from keyext.reading import Columns, OnError
 
 # The first name of each role wins over the others.
 _NAMES = {
@@ -27,11 +26,18 @@ _QUOTED = re.compile(r""""([^"]*)"|'([^']*)'""")
 
 
 def read_records(
-    path: str, stream: IO[bytes] | None, columns: Columns, encoding: str | None, on_error: OnError
+    path: str,
+    stream: IO[bytes] | None,
+    columns: dict[str, str | None],
+    encoding: str | None,
+    on_error: Callable[[DataError], None],
 ) -> Iterator[Document]:
-    """A document for every row, even one without text. A row without an id is named `path:number`."""
+    """A document for every row, even one without text. A row without an id is named `path:number`.
+
+    `columns` holds the user's choice for `text`, `title` and `id`, or None to find the column by name.
+    """
     name = display_name(path)
-    named = {role: column for role, column in vars(columns).items() if column}
+    named = {role: column for role, column in columns.items() if column}
     expect = [*named.values(), *" ".join(_NAMES.values()).split()]
     if stream is None:
         frames = iter_table(path, expect=expect, encoding=encoding, rows=_ROWS, on_bad_row=on_error)

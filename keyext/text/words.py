@@ -18,9 +18,9 @@ import numpy as np
 import Stemmer
 from numpy.typing import NDArray
 
-from keyext.casing import recase
-from keyext.cleaning import CleanText, pieces
-from keyext.languages import Language, load_pipeline
+from keyext.text.casing import recase
+from keyext.text.cleaning import CleanText, pieces
+from keyext.text.languages import Language, load_pipeline
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc

@@ -13,17 +13,17 @@ from hsent_core.encoder import Encoder
 from hsent_core.errors import DataError, UsageError
 from hsent_core.files import refuse_overwrite
 from hsent_core.progress import Progress, silent
-from keyext.candidates import Candidate, CandidateFinder
 from keyext.documents import Document, batches
-from keyext.encoding import analyse_and_encode
 from keyext.evaluation.gold import Data, load_gold
 from keyext.evaluation.matching import CUTS, f1_scores, gold_keys, match_key
 from keyext.extractor import KeyphraseExtractor
-from keyext.languages import get_language
 from keyext.rankers.features import Features, describe
 from keyext.rankers.fitted import WINDOW, Ranker, default_ranker, fingerprint
-from keyext.rankers.training import Example, random_network, train
 from keyext.selection import Selector
+from keyext.text.candidates import Candidate, CandidateFinder
+from keyext.text.languages import get_language
+from keyext.text.token_vectors import analyse_and_encode
+from keyext.training.optimiser import Example, random_network, train
 
 FEWEST_DOCUMENTS = 10
 _FOLDS = 5

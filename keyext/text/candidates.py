@@ -1,15 +1,15 @@
-"""The phrases of a text that could be keyphrases. The letters in patterns are those of `keyext.words`."""
+"""Candidate keyphrases, found by patterns over the one-letter word kinds of `keyext.text.words`."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from keyext.choices import choose
-from keyext.cleaning import CleanText, clean
+from hsent_core.errors import UsageError
 from keyext.documents import DocumentLike, Span, batches
-from keyext.languages import Language, get_language
-from keyext.words import PhraseSet, Range, Tagger, Words
+from keyext.text.cleaning import CleanText, clean
+from keyext.text.languages import Language, get_language
+from keyext.text.words import PhraseSet, Range, Tagger, Words
 
 _NESTED = re.compile(
     r"""(?=.*[NP]) (?:R[JD])? [JNPGD]* [NPG]  # statically indeterminate system, machine learning
@@ -139,7 +139,9 @@ class CandidateFinder:
         min_words: int = 1,
         max_words: int | None = None,
     ) -> None:
-        self._grammar = choose("kind of candidates", grammar, GRAMMARS)
+        if grammar not in GRAMMARS:
+            raise UsageError(f'"{grammar}" is no kind of candidates. Choose from {", ".join(GRAMMARS)}.')
+        self._grammar = GRAMMARS[grammar]
         self.tagger = Tagger(get_language(lang), parse=grammar == "noun-chunks")
         self._phrases = None if phrases is None else self._phrase_set(phrases)
         self._stop_phrases = self._phrase_set(stop_phrases)

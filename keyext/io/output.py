@@ -9,8 +9,8 @@ from itertools import pairwise
 from typing import IO, Any
 
 from hsent_core.files import atomic
-from keyext.cleaning import unwrap
 from keyext.documents import Document, Keyphrase
+from keyext.text.cleaning import unwrap
 
 Results = Iterable[tuple[Document, list[Keyphrase]]]
 
@@ -51,7 +51,7 @@ def write_page(results: Results, path: str | None, *, lang: str = "en") -> None:
     """One HTML file that needs no other, with each document's phrases marked in its text."""
     from jinja2 import Environment, PackageLoader
 
-    templates = Environment(loader=PackageLoader("keyext", "."), autoescape=True, trim_blocks=True)
+    templates = Environment(loader=PackageLoader("keyext.io", "."), autoescape=True, trim_blocks=True)
     write_text(templates.get_template("page.html").generate(results=results, marked=marked, lang=lang), path)
 
 

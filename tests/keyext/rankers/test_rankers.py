@@ -6,9 +6,9 @@ import pytest
 
 from hsent_core.encoder import Window
 from keyext import KeyphraseExtractor
-from keyext.candidates import CandidateFinder
 from keyext.rankers import METHODS, graphs, hguke, multipartiterank, textrank, tfidf, topicrank, unsupervised
 from keyext.rankers.frequencies import idf
+from keyext.text.candidates import CandidateFinder
 
 
 def analyse(text, title=None):

@@ -4,13 +4,12 @@ import logging
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from hsent_core.errors import DataError, HsentError
 from hsent_core.files import display_name
 from keyext.documents import Document
-from keyext.formats import read_file
+from keyext.io.files import read_file
 
 OnError = Callable[[HsentError], None]
 
@@ -24,15 +23,6 @@ log = logging.getLogger(__name__)
 
 def refuse(error: HsentError) -> None:
     raise error
-
-
-@dataclass(frozen=True)
-class Columns:
-    """The columns of a table that the user named. The others are found by their usual names."""
-
-    text: str | None = None
-    title: str | None = None
-    id: str | None = None
 
 
 def read_documents(
@@ -49,7 +39,7 @@ def read_documents(
     A file or row that cannot be read goes to `on_error`, which raises it by default. If it returns,
     reading goes on.
     """
-    columns = Columns(text_col, title_col, id_col)
+    columns = {"text": text_col, "title": title_col, "id": id_col}
     for source in [sources] if isinstance(sources, str | Path) else sources:
         for path in files_in(source, on_error):
             try:
@@ -83,7 +73,9 @@ def _unlistable(error: OSError) -> DataError:
     return DataError(f"Cannot read {error.filename}: {error.strerror}. Check its permissions.")
 
 
-def _read(path: str, columns: Columns, encoding: str | None, on_error: OnError) -> Iterator[Document]:
+def _read(
+    path: str, columns: dict[str, str | None], encoding: str | None, on_error: OnError
+) -> Iterator[Document]:
     name = display_name(path)
     if path != "-" and not _TABLE.search(path):
         try:
@@ -94,13 +86,13 @@ def _read(path: str, columns: Columns, encoding: str | None, on_error: OnError) 
         return
 
     from hsent_core.tables import open_source
-    from keyext.records import read_records
+    from keyext.io.tables import read_records
 
     if path != "-":
         yield from read_records(path, None, columns, encoding, on_error)
         return
     with open_source(path) as stream:
-        is_table = columns.text or _RECORDS.match(stream.read(100))
+        is_table = columns["text"] or _RECORDS.match(stream.read(100))
         stream.seek(0)
         if is_table:
             yield from read_records(path, stream, columns, encoding, on_error)

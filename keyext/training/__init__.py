@@ -1,0 +1,1 @@
+"""Fitting the network of a ranker to labelled documents."""
