@@ -1,4 +1,4 @@
-"""What goes into an extractor, and what comes out."""
+"""The types that an extractor takes (`Document`) and returns (`Keyphrase`, `Span`)."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -71,7 +71,7 @@ def as_document(item: DocumentLike) -> Document:
 
 
 def batches(items: Iterable[DocumentLike]) -> Iterator[list[Document]]:
-    """Enough documents at a time to keep the cores busy, and few enough to keep memory flat."""
+    """The documents in lists of at most 128, or about 100,000 characters, which bounds memory."""
     batch, characters = [], 0
     for document in map(as_document, items):
         batch.append(document)

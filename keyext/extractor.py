@@ -19,7 +19,7 @@ from keyext.text.candidates import Analysis, CandidateFinder
 from keyext.text.languages import MULTILINGUAL_ENCODER, get_language
 from keyext.text.token_vectors import analyse_and_encode
 
-# Our products are small, and BLAS's idle threads spin on the cores that the encoder needs.
+# Our matrices are small, and BLAS's idle threads would spin on the cores that the encoder needs.
 _THREAD_POOLS = ThreadpoolController()
 
 
@@ -90,7 +90,7 @@ class KeyphraseExtractor:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Only the options travel to another process, which loads the models itself."""
+        """A pickle holds only the constructor's arguments; the models are loaded again."""
         return self._remake, ()
 
     def rank(self, text: str, title: str | None = None, top: int = 15) -> list[Keyphrase]:

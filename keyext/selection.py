@@ -24,7 +24,7 @@ class Selector:
     """Picks phrases one by one, each time lowering the scores of those that resemble the pick.
 
     Args:
-        nested: Whether candidates are cut from one another, so that many say nearly the same.
+        nested: Whether candidates may be parts of one another, which calls for a penalty on overlap.
         seeds: The spelling of each seed term, by its key.
         embed: An encoder of phrases. Without one, resemblance is shared words alone.
     """

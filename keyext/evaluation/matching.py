@@ -1,4 +1,4 @@
-"""When a phrase counts as a hit, and the scores that follow."""
+"""Matching predicted phrases to gold ones by their stems, and precision, recall and F1."""
 
 import re
 import unicodedata

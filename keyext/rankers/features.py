@@ -1,4 +1,4 @@
-"""What a fitted ranker knows of a candidate. Stored rankers name these features, so none may change."""
+"""The input features of a fitted ranker. Stored rankers name these features, so none may change."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ Columns = Iterator[tuple[str, NDArray]]
 
 @dataclass(frozen=True)
 class Features:
-    """The description of a document's shortlisted candidates."""
+    """The features of the n candidates whose indices are `shortlist`. Each column is (n,)."""
 
     shortlist: list[int]
     columns: dict[str, NDArray]
@@ -53,7 +53,7 @@ def describe(analysis: Analysis, windows: Windows, tokenizer: Tokenizer | None) 
 
 
 def _shortlist(candidates: list[Candidate]) -> list[int]:
-    """In a long document, the candidates that repeat most wherever they stand, then the earliest."""
+    """The indices of at most `SHORTLIST` candidates: the most repeated, then the earliest."""
     weights = [(len(c.ranges) - 1) * min(c.key.count(" ") + 1, 3) ** 2 for c in candidates]
     return sorted(np.argsort(-np.array(weights), kind="stable")[:SHORTLIST].tolist())
 

@@ -63,7 +63,7 @@ class Ranker:
     features: list[str]
     network: Network
     fingerprints: frozenset[str]
-    """Of the documents it was fitted on."""
+    """The `fingerprint` of each document that it was fitted on."""
 
     def method(self, tokenizer: Tokenizer | None) -> Method:
         def score(analysis: Analysis, windows: Windows) -> Scores:
@@ -154,7 +154,7 @@ def default_ranker(lang: str) -> str:
 
 
 def fingerprint(document: Document) -> str:
-    """The same for a document in any layout, with its title apart or not. It reveals none of the text."""
+    """A short hash of a document's first 400 letters, which ignores case, spacing and punctuation."""
     letters = re.sub(r"\W+", "", f"{document.title or ''}{document.text[:2000]}".lower())[:400]
     return hashlib.sha256(letters.encode(errors="replace")).hexdigest()[:8]
 

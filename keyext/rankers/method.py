@@ -1,4 +1,4 @@
-"""What every ranking method looks like to the extractor."""
+"""The interface between a ranking method and the extractor."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Method:
     score: Callable[[Analysis, Windows], Scores]
     """A score from 0 to 1 for each candidate, of which there is at least one."""
     window: int | None = None
-    """The tokens it has the encoder read at once, or None if it needs no encoder."""
+    """The encoder's window in tokens, or None if the method needs no token vectors."""
     grammar: str = "pattern"
 
 

@@ -34,14 +34,14 @@ class Candidate:
     ranges: list[Range]
 
     def coincides_with(self, other: "Candidate") -> bool:
-        """Whether the two are only cuts of the same places, as "yellow body" of "hazy yellow body"."""
+        """Whether the two overlap at every occurrence, as "yellow body" and "hazy yellow body" may."""
         pairs = zip(self.ranges, other.ranges, strict=False)
         return len(self.ranges) == len(other.ranges) and all(a[0] < b[1] and b[0] < a[1] for a, b in pairs)
 
 
 @dataclass(frozen=True)
 class Analysis:
-    """A document, ready to be scored."""
+    """A document's clean text, tagged words and candidates: the input of every ranking method."""
 
     language: Language
     source: CleanText
@@ -155,7 +155,7 @@ class CandidateFinder:
         return list(map(self._analysis, texts, self.tagger.tag(texts)))
 
     def _phrase_set(self, phrases: Iterable[str]) -> PhraseSet:
-        return PhraseSet([self.tagger.key(p) for p in ([phrases] if isinstance(phrases, str) else phrases)])
+        return PhraseSet(list(map(self.tagger.key, phrases)))
 
     def _analysis(self, text: CleanText, words: Words) -> Analysis:
         stopped = {index for found in words.find(self._stop_phrases) for index in range(*found)}
@@ -164,7 +164,7 @@ class CandidateFinder:
             words = replace(words, kinds="".join(kinds))
         ranges: Iterator[Range]
         if self._phrases is None:
-            ranges = (r for r in self._grammar(words, self.tagger.language) if _has_substance(words, *r))
+            ranges = (r for r in self._grammar(words, self.tagger.language) if _is_a_term(words, *r))
         else:
             ranges = words.find(self._phrases)
         grouped: dict[str, list[Range]] = {}
@@ -177,7 +177,7 @@ class CandidateFinder:
         )
 
 
-def _has_substance(words: Words, start: int, end: int) -> bool:
+def _is_a_term(words: Words, start: int, end: int) -> bool:
     """False for stray letters, initials and symbols of formulas; true for "AI" and "C#"."""
     if any(len(key) > 2 for key in words.keys[start:end]):
         return True

@@ -1,4 +1,4 @@
-"""Undoing capitals that mean nothing, which would make every word pass for a name or an acronym."""
+"""Truecasing. The tagger would take every word of a headline or a shouted sentence for a proper noun."""
 
 import re
 from collections import Counter

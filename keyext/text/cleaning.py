@@ -1,4 +1,4 @@
-"""A document as the tagger and the encoder should see it, and the way back to its own offsets.
+"""A document's text without markup, URLs and citations, with a map back to the original offsets.
 
 In clean text, one space joins words that a phrase may span, even across a wrapped line. Two spaces
 stand where debris was removed and a line feed ends a heading or paragraph; no phrase spans those.
@@ -95,7 +95,7 @@ def unwrap(text: str) -> str:
 
 
 def pieces(text: str) -> Iterator[tuple[int, str]]:
-    """Cut a text after paragraphs if possible, else after sentences or words."""
+    """The offset and text of parts of at most `PIECE` characters, cut after a paragraph if possible."""
     start = 0
     while len(text) - start > PIECE:
         low, high = start + PIECE // 2, start + PIECE

@@ -4,19 +4,21 @@ import logging
 import shutil
 import subprocess
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+from zipfile import BadZipFile
 
-from hsent_core.archives import members
+import spacy
+from filelock import FileLock
+from spacy.lang.char_classes import ALPHA, ALPHA_LOWER, HYPHENS, UNITS
+from thinc.api import NumpyOps
+
 from hsent_core.downloads import cache_dir, fetch
 from hsent_core.errors import DataError, UsageError
 from hsent_core.files import atomic
-
-if TYPE_CHECKING:
-    import spacy
 
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _VERSION = "3.8.0"
@@ -57,15 +59,11 @@ def get_language(code: str) -> Language:
 
 
 @cache
-def load_pipeline(code: str, *, parser: bool = False) -> "spacy.Language":
+def load_pipeline(code: str, *, parser: bool = False) -> spacy.Language:
     """A pipeline that tags, keeps hyphenated words whole, and is fetched on first use.
 
     Without `parser`, English has `token.tag_` only: its rules for `pos_` cost a third more time.
     """
-    import spacy
-    from spacy.lang.char_classes import ALPHA, ALPHA_LOWER, HYPHENS, UNITS
-    from thinc.api import NumpyOps
-
     unused = ["ner", "senter", "lemmatizer"]
     if not parser:
         unused += ["parser", "attribute_ruler", "morphologizer" if code == "en" else "tagger"]
@@ -95,8 +93,6 @@ def locate(name: str) -> str | Path:
     """The pipeline's installed package, or else its folder in the cache."""
     if find_spec(name):
         return name
-    from filelock import FileLock
-
     folder = cache_dir("spacy") / f"{name}-{_VERSION}"
     if not folder.is_dir():
         with FileLock(f"{folder}.lock"):
@@ -128,14 +124,10 @@ def _from_spacy(name: str, folder: Path) -> None:
         wheel = fetch(f"{_RELEASES}/{release}/{release}-py3-none-any.whl")
     except DataError as error:
         raise DataError(f"{error} Or install the pipeline: python -m spacy download {name}") from error
-    inside = f"{name}/{release}/"
-    try:
-        for member, stream in members(wheel, lambda member: member.startswith(inside)):
-            target = folder / member.removeprefix(inside)
-            if target.resolve().is_relative_to(folder.resolve()):
-                target.parent.mkdir(parents=True, exist_ok=True)
-                target.write_bytes(stream.read())
-    finally:
+    with tempfile.TemporaryDirectory() as scratch:
+        with suppress(shutil.ReadError, BadZipFile):
+            shutil.unpack_archive(wheel, scratch, "zip")
         wheel.unlink()
-    if not (folder / "config.cfg").is_file():
-        raise DataError(f"{wheel.name} holds no spaCy pipeline. Install it: python -m spacy download {name}")
+        if not Path(scratch, name, release, "config.cfg").is_file():
+            raise DataError(f"{wheel.name} holds no pipeline. Install it: python -m spacy download {name}")
+        shutil.copytree(Path(scratch, name, release), folder)

@@ -1,4 +1,4 @@
-"""Running the encoder beside the tagger, over texts of any length."""
+"""The token vectors of documents of any length, computed while the tagger runs."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,14 +11,16 @@ from keyext.text.candidates import Analysis, CandidateFinder
 from keyext.text.cleaning import clean, pieces
 
 _LONGEST_ENCODED_AHEAD = 200_000  # Characters. The vectors of a longer text are pooled as they come.
-_PIECES_AT_ONCE = 128
 _TEXTS_AT_ONCE = 32
 
 
 def analyse_and_encode(
     documents: list[Document], finder: CandidateFinder, encoder: Encoder | None, size: int | None
 ) -> Iterator[tuple[Analysis, Iterable[Window]]]:
-    """Each document's candidates and its windows of `size` tokens. Use one's up before the next."""
+    """Each document's candidates, and its token vectors in windows of at most `size` tokens.
+
+    The windows may be lazy: consume those of one document before taking the next.
+    """
     texts = [clean(document) for document in documents]
     if encoder is None:
         return ((analysis, ()) for analysis in finder.analyse_clean(texts))
@@ -29,7 +31,7 @@ def analyse_and_encode(
 
 
 def _encode_ahead(encoder: Encoder, texts: Sequence[str], size: int | None) -> Iterator[Iterable[Window]]:
-    """Starts at once in a thread. The encoder frees the GIL, so tagging and scoring go on meanwhile."""
+    """Encode in a background thread. The encoder releases the GIL, so tagging runs meanwhile."""
     background = ThreadPoolExecutor(1)
     groups = background.map(
         lambda start: list(map(list, _encode(encoder, texts[start : start + _TEXTS_AT_ONCE], size))),
@@ -41,10 +43,7 @@ def _encode_ahead(encoder: Encoder, texts: Sequence[str], size: int | None) -> I
 
 def _encode(encoder: Encoder, texts: Sequence[str], size: int | None) -> Iterator[Iterator[Window]]:
     cut = [(index, start, piece) for index, text in enumerate(texts) for start, piece in pieces(text)]
-    groups = (
-        [piece for *_, piece in cut[n : n + _PIECES_AT_ONCE]] for n in range(0, len(cut), _PIECES_AT_ONCE)
-    )
-    encoded = (windows for group in groups for windows in encoder.windows_many(group, size=size))
+    encoded = encoder.windows_many((piece for *_, piece in cut), size=size)
     placed = ((index, start, windows) for (index, start, _), windows in zip(cut, encoded, strict=True))
     for _, group in groupby(placed, itemgetter(0)):
         yield (Window(w.offsets + start, w.vectors) for _, start, windows in group for w in windows)

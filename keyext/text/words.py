@@ -7,23 +7,21 @@ P proper      C number       D participle     S possessive    I preposition  R a
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 import numpy as np
 import Stemmer
 from numpy.typing import NDArray
+from spacy.tokens import Doc
 
 from keyext.text.casing import recase
 from keyext.text.cleaning import CleanText, pieces
 from keyext.text.languages import Language, load_pipeline
-
-if TYPE_CHECKING:
-    from spacy.tokens import Doc
+from keyext.text.stems import singular, word_key
 
 Range = tuple[int, int]
 """The index of a first word, and of the word after the last."""
@@ -52,15 +50,6 @@ _ABBREVIATIONS |= {"mr", "mr.", "mrs", "mrs.", "ms.", "dr.", "m.", "mme"}
 _WORD = re.compile(r"[^\W_](?:[\w'’&+#./\u00ad\u2010\u2011-]*[\w+#.])?")
 _ACCENTED = re.compile(".[\u0300-\u036f]+")
 _ADDRESS = re.compile(r"\.(?:com|org|net|edu|gov|io|html?|php|pdf|co\.\w\w)\b|\.\w+/")
-_PARTS = re.compile(r"[-\u2010\u2011\s]+")
-_PLURAL = re.compile(r"(?<=[a-z]{2}[^sui])s$")
-_SOFT_ENDING = re.compile(r"(?:(?<=[sxzo])|(?<=[cs]h))e$|(?<=[a-z]{3}s)is$")
-_IRREGULAR = {
-    **{"children": "child", "feet": "foot", "geese": "goose", "men": "man", "mice": "mouse"},
-    **{"teeth": "tooth", "women": "woman", "criteria": "criterion", "phenomena": "phenomenon"},
-    **{"indices": "index", "matrices": "matrix", "vertices": "vertex", "corpora": "corpus"},
-    **{"leaves": "leaf", "wolves": "wolf", "knives": "knife", "wives": "wife", "shelves": "shelf"},
-}
 
 
 @dataclass(frozen=True)
@@ -111,16 +100,15 @@ class PhraseSet:
 
 
 class Tagger:
-    """Turns clean texts into `Words`."""
+    """Splits clean texts into words with spaCy, and gives each word its kind and key."""
 
     def __init__(self, language: Language, *, parse: bool = False) -> None:
         self.language = language
         self._parse = parse
         self._nlp = load_pipeline(language.code, parser=parse)
         self._stop_words = (self._nlp.Defaults.stop_words - _CONTENT_WORDS) | _ABBREVIATIONS
-        self._fold: Callable[[str], str] = (
-            _singular if language.code == "en" else Stemmer.Stemmer(language.code).stemWord
-        )
+        stem = singular if language.code == "en" else Stemmer.Stemmer(language.code).stemWord
+        self._word_key = partial(word_key, stem=stem)
         self._describe = lru_cache(2**17)(self._kind_and_key)
 
     def key(self, phrase: str) -> str:
@@ -132,11 +120,11 @@ class Tagger:
         # German capitalises every noun, so its titles are as they should be.
         cased = [recase(text, headlines=self.language.code != "de") for text in texts]
         parts = (
-            (composed(piece), (index, start + _places(piece)))
+            (composed(piece), (index, start + _source_offsets(piece)))
             for index, text in enumerate(cased)
             for start, piece in pieces(text)
         )
-        # spaCy keeps every word it has seen, unless told otherwise, which makes it slower.
+        # spaCy's string store only grows. A memory zone frees new strings, but is slower.
         with self._nlp.memory_zone() if len(self._nlp.vocab.strings) > _MOST_REMEMBERED else nullcontext():
             tagged = self._nlp.pipe(parts, as_tuples=True, batch_size=8)
             return [
@@ -144,7 +132,7 @@ class Tagger:
                 for index, group in groupby(tagged, lambda result: result[1][0])
             ]
 
-    def _words(self, source: CleanText, cased: str, docs: Iterable[tuple[NDArray, "Doc"]]) -> Words:
+    def _words(self, source: CleanText, cased: str, docs: Iterable[tuple[NDArray, Doc]]) -> Words:
         offsets, chunks = [], []
         described: list[tuple[str, str]] = []
         for places, doc in docs:
@@ -184,28 +172,18 @@ class Tagger:
             return "J"  # The tagger never saw whole hyphenated words, and most of them modify a noun.
         return "P" if kind in "xC" and is_acronym else kind
 
-    def _word_key(self, word: str) -> str:
-        plain = unicodedata.normalize("NFKC", word).casefold().replace("’", "'").replace("\u00ad", "")
-        return " ".join(self._fold(part) for part in _PARTS.split(plain) if part) or "-"
-
 
 def composed(text: str) -> str:
-    """With each accent joined to its letter, as the tagger learnt them. Macs and PDFs often part the two."""
+    """The text with each combining accent joined to its letter (NFC), which is what the tagger expects."""
     if text.isascii():
         return text
     # A few rare marks grow when composed, which would push offsets past the text's end.
     return _ACCENTED.sub(lambda m: min(unicodedata.normalize("NFC", m[0]), m[0], key=len), text)
 
 
-def _places(text: str) -> NDArray[np.int64]:
-    """Where in `text` each character of `composed(text)` starts, and the last ends."""
+def _source_offsets(text: str) -> NDArray[np.int64]:
+    """The offset in `text` of each character of `composed(text)`, followed by `len(text)`."""
     kept = np.ones(len(text) + 1, dtype=bool)
     for match in () if text.isascii() else _ACCENTED.finditer(text):
         kept[match.start() + len(composed(match[0])) : match.end()] = False
     return np.flatnonzero(kept)
-
-
-def _singular(word: str) -> str:
-    """One key for an English noun and its plural. A stemmer would also merge "organ" and "organization"."""
-    word = _PLURAL.sub("", _IRREGULAR.get(word, word))
-    return word[:-2] + "y" if word.endswith("ie") else _SOFT_ENDING.sub("", word)

@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Labelled:
-    """A document with all that is needed to train on it, or to rank it again without the encoder."""
+    """A document with its candidates' features and labels (n,), to train on or to rank again."""
 
     document: Document
     features: Features
@@ -45,11 +45,9 @@ class Labelled:
         return Example(self.features.matrix(names), self.features.vectors, self.labels)
 
     def predict(self, ranker: Ranker, selector: Selector) -> list[str]:
-        chosen = selector.select(self.candidates, ranker.score(self.features), max(CUTS), self._spell)
-        return [self._spell(candidate) for candidate, _ in chosen]
-
-    def _spell(self, candidate: Candidate) -> str:
-        return self.spellings[candidate.key]
+        scores = ranker.score(self.features)
+        chosen = selector.select(self.candidates, scores, max(CUTS), lambda c: self.spellings[c.key])
+        return [self.spellings[candidate.key] for candidate, _ in chosen]
 
 
 def fit(
@@ -135,7 +133,7 @@ def _require_enough(count: int, name: str, condition: str) -> None:
 
 
 def _for_another_encoder(base: Ranker, labelled: list[Labelled]) -> Ranker:
-    """The weights of the features carry over; their scales and the projection of vectors do not."""
+    """`base`, with the features' scales and the vectors' projection initialised for a new encoder."""
     examples = [item.example(base.features) for item in labelled]
     fresh = random_network(examples, hidden=1, projected=base.network.projection.shape[1])
     network = replace(

@@ -1,4 +1,4 @@
-"""Fitting a ranker's network to labelled documents."""
+"""Gradient descent on a ranker's network."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -50,7 +50,7 @@ def random_network(examples: Sequence[Example], *, hidden: int, projected: int, 
 
 @contextmanager
 def _one_thread() -> Iterator[None]:
-    """On arrays this small, more threads only wait for each other, and for long on a busy machine."""
+    """Run torch on one thread, which is faster on arrays this small."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

@@ -46,12 +46,14 @@ def write_records(name, rows):
 
 
 def test_flags_and_names_are_kept_for_good():
-    assert {n: " ".join(o for p in c.params for o in p.opts) for n, c in main.commands.items()} == FLAGS
-    assert RANKERS == ("general", "science", "news", "light", "multilingual")
-    assert " ".join(METHODS) == (
+    for command, released in FLAGS.items():
+        assert set(released.split()) <= {flag for p in main.commands[command].params for flag in p.opts}
+    assert {"general", "science", "news", "light", "multilingual"} <= set(RANKERS)
+    methods = (
         "fitted hguke hguke-global hguke-document hguke-max hguke-euclidean hguke-cosine embedrank "
         "tfidf textrank singlerank positionrank topicrank multipartiterank"
     )
+    assert set(methods.split()) <= set(METHODS)
 
 
 @pytest.mark.parametrize("command", ["", *FLAGS])
@@ -76,6 +78,12 @@ def test_a_table_by_default():
     assert [row.split()[0] for row in rows] == ["1", "2", "3", "4", "5"]
     (pump,) = [row.split() for row in rows if row.split()[1:-2] == ["heat", "pump"]]
     assert int(pump[-1]) == ARTICLE.read_text().lower().count("heat pump")
+
+
+@pytest.mark.xfail(strict=True, raises=AssertionError, reason="general prefers longer, rarer phrases")
+def test_the_subject_of_an_article_comes_first():
+    _, _, first, *others = run("rank", ARTICLE, "--top", 3).stdout.splitlines()
+    assert first.split()[:3] == ["1", "heat", "pump"] and len(others) == 2
 
 
 def test_jsonl_has_offsets_into_each_field():

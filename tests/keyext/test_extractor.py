@@ -106,13 +106,25 @@ def test_rank_many_is_lazy(light):
     assert texts(next(light.rank_many(itertools.repeat("cats")))) == ["cats"]
 
 
-def test_a_phrase_of_the_last_third_is_found(general, article, monkeypatch):
-    ending = (
-        "A molten salt battery can store the surplus. Each molten salt battery is sealed. The town "
-        "bought a molten salt battery last year, and the molten salt battery has worked well.\n\n"
+ENDING = (
+    "A molten salt battery can store the surplus. Each molten salt battery is sealed. The town "
+    "bought a molten salt battery last year, and the molten salt battery has worked well.\n\n"
+)
+
+
+@pytest.mark.xfail(strict=True, reason="general favours the subject that a document opens with")
+def test_a_late_phrase_is_found_among_filler_on_the_main_subject(general, article):
+    filler = "\n\n".join(
+        f"{part} We noted item{n} and sample{n}." for n, part in enumerate(article.split(". ") * 6)
     )
+    text = f"{filler}\n\n{ENDING * 6}"
+    (battery,) = [phrase for phrase in general.rank(text) if phrase.text == "molten salt battery"]
+    assert len(battery.spans) == 24 and battery.spans[0].start > 0.8 * len(text) > 10_000
+
+
+def test_a_phrase_of_the_last_third_is_found(general, article, monkeypatch):
     filler = "\n\n".join(f"On day {n} we came back, and it was as cold as ever." for n in range(200))
-    text = f"{article}\n\n{filler}\n\n{ending * 3}"
+    text = f"{article}\n\n{filler}\n\n{ENDING * 3}"
     phrases = general.rank(text)
     (battery,) = [phrase for phrase in phrases if phrase.text == "molten salt battery"]
     assert len(battery.spans) == 12 and battery.spans[0].start > 0.8 * len(text) > 10_000

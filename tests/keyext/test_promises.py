@@ -1,12 +1,16 @@
 """What the first release promises for good: its names, and that its ranker files keep working."""
 
+import gzip
 import inspect
 import json
+import pickle
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
 import pytest
+import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,31 +18,68 @@ import keyext
 from hsent_core.encoder import Encoder
 from hsent_core.errors import DataError
 from keyext.rankers.fitted import Ranker
+from keyext.text.languages import get_language
+from keyext.text.words import Tagger
 from keyext.training.optimiser import Example, random_network
 
 DATA = Path(__file__).with_name("data")
+# The released parameters: those that may be given by position, in order, and after * the others.
 SIGNATURES = {
     "Document": "text title id keyphrases stemmed",
     "Keyphrase": "text score spans",
-    "KeyphraseExtractor": "method ranker lang encoder device candidates phrases stop_phrases seeds "
+    "KeyphraseExtractor": "method * ranker lang encoder device candidates phrases stop_phrases seeds "
     "min_words max_words diversity",
+    "KeyphraseExtractor.rank": "self text title top",
+    "KeyphraseExtractor.rank_many": "self documents top * ray progress",
     "KeyphraseVectorizer": "top min_df options",
     "Span": "field start end",
-    "evaluate": "data methods text_col encoding progress options",
-    "fit": "data output ranker lang encoder device text_col encoding progress",
-    "read_documents": "sources text_col title_col id_col encoding on_error",
+    "evaluate": "data methods * text_col encoding progress options",
+    "fit": "data output * ranker lang encoder device text_col encoding progress",
+    "read_documents": "sources * text_col title_col id_col encoding on_error",
 }
 
 
-def parameters(function):
-    return " ".join(inspect.signature(function).parameters)
+def test_the_released_names_are_still_public():
+    released = {name.partition(".")[0] for name in SIGNATURES} | {"HsentError", "DataError", "UsageError"}
+    assert released <= set(keyext.__all__)
 
 
-def test_public_names():
-    assert set(keyext.__all__) == {*SIGNATURES, "HsentError", "DataError", "UsageError"}
-    assert {name: parameters(getattr(keyext, name)) for name in SIGNATURES} == SIGNATURES
-    methods = {name: parameters(f) for name, f in vars(keyext.KeyphraseExtractor).items() if name[0] != "_"}
-    assert methods == {"rank": "self text title top", "rank_many": "self documents top ray progress"}
+@pytest.mark.parametrize("name", SIGNATURES)
+def test_a_released_call_still_binds(name):
+    positional, _, named = (part.split() for part in SIGNATURES[name].partition("*"))
+    parameters = inspect.signature(attrgetter(name)(keyext)).parameters
+    by_position = [p.name for p in parameters.values() if p.kind is p.POSITIONAL_OR_KEYWORD]
+    assert by_position[: len(positional)] == positional and set(named) <= set(parameters)
+    added = [p for p in parameters.values() if p.name not in positional + named]
+    assert all(p.default is not p.empty for p in added)
+
+
+def test_what_the_release_pickled_still_loads_and_works():
+    """The file was written by version 0.1.0, with the results that it gave."""
+    stored = pickle.loads(gzip.decompress((DATA / "release-0.1.0.pickle.gz").read_bytes()))
+    found = next(stored["extractor"].rank_many([stored["document"]]))
+    assert [(p.text, p.spans) for p in found] == [(p.text, p.spans) for p in stored["phrases"]]
+    assert [p.score for p in found] == pytest.approx([p.score for p in stored["phrases"]], abs=1e-4)
+    matrix = stored["vectorizer"].transform(stored["texts"]).toarray()
+    assert matrix.any(axis=1).all() and matrix == pytest.approx(np.array(stored["matrix"]), abs=1e-4)
+    doc = stored["component"](spacy.blank("en")(stored["texts"][0]))
+    assert [text for text, *_ in doc.user_data["keyext"]] == ["red wine"]
+
+
+KEYS = {
+    "en": "Networks=network policies=policy movie=movy caches=cach boxes=box classes=class status=status "
+    "analysis=analys analyses=analys basis=basis potatoes=potato cheese=chees news=new gas=gas AIDS=aid "
+    "children=child criteria=criterion matrices=matrix leaves=leaf organization=organization "
+    "running=running E-Mails=e_mail ﬁles=file co\u00adop=coop O’Neill=o'neill Straße=strass",
+    "fr": "européennes=européen activités=activ nationaux=national porte-paroles=port_parol",
+}
+
+
+@pytest.mark.parametrize("lang", KEYS)
+def test_the_keys_of_words_are_those_of_format_1(lang):
+    expected = dict(pair.split("=") for pair in KEYS[lang].split())
+    key = Tagger(get_language(lang)).key
+    assert {word: key(word).replace(" ", "_") for word in expected} == expected
 
 
 def test_a_ranker_of_format_1_gives_its_recorded_output(monkeypatch):
