@@ -1,9 +1,22 @@
-"""Markdown tables and plots."""
+"""Markdown tables and plots, and the version of the code that kept results belong to."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 from matplotlib.figure import Figure
+
+
+@cache
+def code_version(*packages: str) -> str:
+    """A digest of the source and shipped weights of `packages`, to key kept results on."""
+    digest = hashlib.sha256()
+    for package in packages:
+        for file in sorted((Path(__file__).parents[1] / package).rglob("*.*")):
+            if file.is_file() and file.suffix != ".pyc":
+                digest.update(file.read_bytes())
+    return digest.hexdigest()[:12]
 
 
 def markdown(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

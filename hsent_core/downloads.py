@@ -1,4 +1,4 @@
-"""The cache folder, and fetching files into it."""
+"""Fetching files into the cache."""
 
 import hashlib
 import logging
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
+from hsent_core.cache import cache_dir
 from hsent_core.errors import DataError, first_line
 from hsent_core.progress import Progress, silent
 
@@ -16,20 +17,6 @@ _CHUNK_BYTES = 2**16
 _TIMEOUT_SECONDS = 30
 
 log = logging.getLogger(__name__)
-
-
-def cache_dir(*parts: str) -> Path:
-    """A folder in the cache of both tools, made if need be. `HSENT_HOME` moves the cache."""
-    from platformdirs import user_cache_path
-
-    folder = Path(os.environ.get("HSENT_HOME") or user_cache_path("hetero-sentiment"), *parts).expanduser()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise DataError(
-            f"Cannot make the cache folder {folder}: {error.strerror}. Set HSENT_HOME to a writable folder."
-        ) from error
-    return folder
 
 
 def fetch(url: str, *, sha256: str | None = None, progress: Progress = silent) -> Path:

@@ -2,6 +2,7 @@
 
 import errno
 import glob
+import hashlib
 import logging
 import math
 import os
@@ -172,6 +173,11 @@ def choose_encoding(data: bytes, *, name: str, encoding: str | None = None) -> s
 
 def wrong_encoding(name: str, encoding: str) -> DataError:
     return DataError(f"{name} is not {encoding} text. Name its encoding with --encoding, such as cp1252.")
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def display_name(path: str | Path) -> str:

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hsent_core.archives import members
-from hsent_core.downloads import cache_dir, fetch
+from hsent_core.cache import cached
+from hsent_core.downloads import fetch
 from hsent_core.errors import DataError
-from hsent_core.files import atomic
 from hsent_core.progress import Progress
 
 ARCHIVE = "dataset.7z"
@@ -31,26 +31,19 @@ BENCHMARKS = {
 
 def benchmark_folder(name: str, progress: Progress) -> Path:
     """The cached folder of the set's `train.ss`, `dev.ss` and `test.ss`."""
-    from filelock import FileLock
-
-    folder = cache_dir("reviews") / name
-    with FileLock(folder.with_name("lock")):
-        if not all((folder / f"{split}.ss").is_file() for split in BENCHMARKS[name].rows):
-            try:
-                archive = fetch(URL, progress=progress)
-                with atomic(folder) as partial:
-                    _unpack(archive, BENCHMARKS[name], partial)
-            except DataError as error:
-                raise DataError(
-                    f"{error} The authors' archive is {URL}, and a copy is at {_COPY}. "
-                    f"You can also pass --data a folder with the three files of {name}."
-                ) from error
-    return folder
+    try:
+        return cached(
+            "reviews", name, lambda new: _unpack(fetch(URL, progress=progress), BENCHMARKS[name], new)
+        )
+    except DataError as error:
+        raise DataError(
+            f"{error} The authors' archive is {URL}, and a copy is at {_COPY}. "
+            f"You can also pass --data a folder with the three files of {name}."
+        ) from error
 
 
 def _unpack(archive: Path, benchmark: Benchmark, folder: Path) -> None:
     pattern = re.compile(rf"(?:.*/)?{benchmark.stem}(?:-seg-20-20)?\.(train|dev|test)(?:\.txt)?\.ss")
-    folder.mkdir()
     try:
         for member, stream in members(archive, lambda member: bool(pattern.fullmatch(member))):
             with (folder / pattern.sub(r"\1.ss", member)).open("wb") as file:

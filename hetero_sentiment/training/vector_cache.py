@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from hsent_core.downloads import cache_dir
+from hsent_core.cache import cache_dir
 from hsent_core.encoder import Encoder, Vectors
 from hsent_core.files import atomic
 from hsent_core.progress import Progress

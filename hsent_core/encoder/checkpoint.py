@@ -5,15 +5,12 @@ import json
 import logging
 import shutil
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
-from hsent_core.downloads import cache_dir
+from hsent_core.cache import cached
 from hsent_core.errors import DataError, first_line
-from hsent_core.files import atomic
 
 FILES = ("config.json", "model.safetensors", "tokenizer.json")
 _MAX_TOKENS = 512
@@ -34,11 +31,8 @@ class Checkpoint:
         if all((source / file).is_file() for file in FILES):
             return cls(source)
         stamps = [(str(file.resolve()), file.stat().st_mtime_ns) for file in sorted(source.glob("*"))]
-        folder = cache_dir("encoders") / hashlib.sha256(repr((name, stamps)).encode()).hexdigest()[:16]
-        with FileLock(f"{folder}.lock"):
-            if not all((folder / file).is_file() for file in FILES):
-                _convert(name, folder)
-        return cls(folder)
+        key = hashlib.sha256(repr((name, stamps)).encode()).hexdigest()[:16]
+        return cls(cached("encoders", key, partial(_convert, name)))
 
     @cached_property
     def digest(self) -> str:
@@ -90,9 +84,16 @@ def _convert(name: str, folder: Path) -> None:
     tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     if len(tokenizer) <= len(tokenizer.all_special_ids):  # What transformers makes of missing files.
         raise DataError(f'The encoder "{name}" has no tokenizer. Save one into the same folder.')
-    with atomic(folder) as partial:
-        model.save_pretrained(partial)
-        tokenizer.backend_tokenizer.save(str(partial / "tokenizer.json"))
+    save_weights(model, folder)
+    model.config.to_json_file(folder / "config.json")
+    tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
+
+
+def save_weights(model: Any, folder: Path) -> None:
+    """Not `save_pretrained`, which under torchrun writes nothing in any process but the first."""
+    from safetensors.torch import save_model
+
+    save_model(model, str(folder / "model.safetensors"), {"format": "pt"})
 
 
 def _load_model(name: str, **options: bool) -> Any:

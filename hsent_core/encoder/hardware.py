@@ -25,11 +25,11 @@ def choose_device(device: str) -> str:
 
 
 def choose_precision(precision: str, device: str) -> str:
-    """The precision of frozen inference. Without VNNI, int8 is little faster and can overflow."""
+    """The precision of frozen inference. Without VNNI, int8 is little faster, and coarser."""
     if precision == "auto":
         if device == "cuda":
             return training_precision(device)
-        return "int8" if _cpu_flags() & {"avx512_vnni", "avx_vnni"} else "float32"
+        return "int8" if has_vnni() else "float32"
     if precision not in _PRECISIONS[device]:
         raise UsageError(f'The {device} has no precision "{precision}": {", ".join(_PRECISIONS[device])}.')
     return precision
@@ -42,6 +42,11 @@ def training_precision(device: str) -> str:
     import torch
 
     return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
+
+
+def has_vnni() -> bool:
+    """Whether the CPU sums products of 8-bit numbers in 32 bits. Others overflow unless weights have 7."""
+    return bool(_cpu_flags() & {"avx512_vnni", "avx_vnni"})
 
 
 def thread_count() -> int:

@@ -5,16 +5,15 @@ import tempfile
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import onnxruntime
-from filelock import FileLock
 
-from hsent_core.downloads import cache_dir
+from hsent_core.cache import cached
 from hsent_core.encoder.checkpoint import Checkpoint
-from hsent_core.encoder.hardware import thread_count
+from hsent_core.encoder.hardware import has_vnni, thread_count
 from hsent_core.encoder.windows import TokenIds, Vectors
-from hsent_core.files import atomic
 
 log = logging.getLogger(__name__)
 
@@ -27,10 +26,8 @@ class OnnxBackend:
     """
 
     def __init__(self, checkpoint: Checkpoint, precision: str) -> None:
-        folder = cache_dir("onnx") / f"{checkpoint.digest}-{precision}"
-        with FileLock(f"{folder}.lock"):
-            if not (folder / "model.onnx").exists():
-                _export(checkpoint, precision, folder)
+        precision = "int7" if precision == "int8" and not has_vnni() else precision
+        folder = cached("onnx", f"{checkpoint.digest}-{precision}", partial(_export, checkpoint, precision))
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # A pattern is planned for each new length, and kept.
@@ -43,6 +40,8 @@ class OnnxBackend:
         )
 
     def __call__(self, windows: Sequence[TokenIds]) -> list[Vectors]:
+        if len(windows) == 1:  # Starting threads would take longer than a short text does.
+            return [self._run(windows[0])]
         with ThreadPoolExecutor(thread_count()) as threads:
             return list(threads.map(self._run, windows))
 
@@ -63,10 +62,9 @@ def _export(checkpoint: Checkpoint, precision: str, folder: Path) -> None:
         def forward(self, ids: torch.Tensor) -> torch.Tensor:
             return self.model(input_ids=ids).last_hidden_state
 
-    with atomic(folder) as partial, tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
+    with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        partial.mkdir()
-        exported = Path(scratch if precision == "int8" else partial, "model.onnx")
+        exported = Path(folder if precision == "float32" else scratch, "model.onnx")
         torch.onnx.export(
             LastLayer().eval(),
             (torch.arange(5, 13)[None],),
@@ -77,12 +75,16 @@ def _export(checkpoint: Checkpoint, precision: str, folder: Path) -> None:
             opset_version=17,
             dynamo=False,
         )
-        if precision == "int8":
+        if precision != "float32":
             logging.disable(logging.WARNING)  # The quantizer gives advice through the root logger.
             try:
                 # With the defaults, the cosine to float32 falls from 0.99 to 0.94.
                 quantize_dynamic(
-                    exported, partial / "model.onnx", per_channel=True, op_types_to_quantize=["MatMul"]
+                    exported,
+                    folder / "model.onnx",
+                    per_channel=True,
+                    reduce_range=precision == "int7",
+                    op_types_to_quantize=["MatMul"],
                 )
             finally:
                 logging.disable(logging.NOTSET)

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import torch
-from safetensors.torch import save_model
 from torch import Tensor, nn
 
-from hsent_core.encoder.checkpoint import Checkpoint
+from hsent_core.encoder.checkpoint import Checkpoint, save_weights
 from hsent_core.encoder.windows import TokenIds, Vectors
 
 _BATCH_TOKENS = {"cpu": 2048, "cuda": 32768}
@@ -53,8 +52,7 @@ class TorchEncoder(nn.Module):
         return [found[index] for index in range(len(windows))]
 
     def save(self, folder: Path) -> None:
-        # Not save_pretrained, which under torchrun writes nothing in any process but the first.
-        save_model(self.transformer, str(folder / "model.safetensors"), {"format": "pt"})
+        save_weights(self.transformer, folder)
         for file in ("config.json", "tokenizer.json"):
             shutil.copyfile(self._checkpoint.folder / file, folder / file)
 

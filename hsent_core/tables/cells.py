@@ -12,6 +12,11 @@ import numpy as np
 import pandas as pd
 
 _REMARK = re.compile(r"(?<=\S)\s*[(\[（].*[)\]）]\s*$")  # "Rating (1-5)", or a repeated name's "[7]".
+_WORD = re.compile(
+    r"(?<![\w/:.=@-])[^\W\d_]+(?![\w/@]|[-.]\d|://)|[\u3040-\u9fff\u2600-\u27bf\U0001f300-\U0001faff]"
+)
+_FLAGS = {"true", "false", "yes", "no", "y", "n"}
+_NESTED = list | tuple | dict | np.ndarray
 
 
 def is_missing(value: object) -> bool:
@@ -32,7 +37,7 @@ def cell_text(value: Any) -> str:
         return value.isoformat()
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
-    if isinstance(value, list | tuple | dict | np.ndarray):
+    if isinstance(value, _NESTED):
         return to_json(value)
     return str(value)
 
@@ -52,6 +57,16 @@ def _plain(value: Any) -> Any:
     if isinstance(value, float) and np.isinf(value):
         return str(value)
     return None if is_missing(value) else value
+
+
+def holds_words(cells: Iterable[object]) -> bool:
+    """Whether a column could be free text: some of its cells are filled, and most of those hold words.
+
+    Numbers, dates, codes such as `B00X4`, links, nested values and yes-or-no flags are not words.
+    """
+    filled = [text for cell in cells if not isinstance(cell, _NESTED) and (text := cell_text(cell).strip())]
+    worded = sum(bool(_WORD.search(text[:500])) and text.casefold() not in _FLAGS for text in filled)
+    return 2 * worded > len(filled)
 
 
 def name_key(name: object) -> str:

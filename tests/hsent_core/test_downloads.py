@@ -6,7 +6,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from hsent_core import downloads
-from hsent_core.downloads import cache_dir, fetch
+from hsent_core.cache import cache_dir
+from hsent_core.downloads import fetch
 from hsent_core.errors import DataError
 
 DATA = bytes(range(256)) * 1000

@@ -89,7 +89,7 @@ def test_only_a_download_has_its_rows_counted(mirror):
     publish(mirror, ["yelp-2014-seg-20-20.{}.ss"], ROWS)
     with pytest.raises(DataError, match="has 5 train reviews of yelp-2014, not the published 183,019"):
         load_reviews("yelp14")
-    assert {path.name for path in (mirror / "home").rglob("*") if path.is_file()} <= {"lock"}
+    assert all(path.name.endswith("lock") for path in (mirror / "home").rglob("*") if path.is_file())
     assert load_reviews(mirror / "dataset.7z").table["split"].value_counts().to_dict() == ROWS
 
 

@@ -1,0 +1,67 @@
+"""The cache folder of both tools, and entries in it that are built once and checked on every use."""
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from hsent_core.errors import DataError
+from hsent_core.files import atomic, sha256
+
+
+def cache_dir(*parts: str) -> Path:
+    """A folder in the cache, made if need be. `HSENT_HOME` moves the cache."""
+    from platformdirs import user_cache_path
+
+    folder = Path(os.environ.get("HSENT_HOME") or user_cache_path("hetero-sentiment"), *parts).expanduser()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DataError(
+            f"Cannot make the cache folder {folder}: {error.strerror}. Set HSENT_HOME to a writable folder."
+        ) from error
+    return folder
+
+
+def cached(kind: str, name: str, build: Callable[[Path], object]) -> Path:
+    """The cache's folder `kind/name`. If it is absent or damaged, `build` first fills an empty folder.
+
+    Of several processes, one builds while the others wait.
+    """
+    from filelock import FileLock
+
+    folder = cache_dir(kind) / name
+    listing = folder.with_name(f"{name}.json")
+    if _is_whole(folder, listing):
+        return folder
+    with FileLock(f"{folder}.lock"):
+        if _is_whole(folder, listing):
+            return folder
+        try:
+            with atomic(folder) as partial:
+                partial.mkdir()
+                build(partial)
+        except DataError:
+            if folder.is_dir() and not listing.exists():
+                return folder  # Version 0.1 wrote no listing, and this machine may be offline now.
+            raise
+        files = {
+            file.relative_to(folder).as_posix(): [file.stat().st_size, file.stat().st_mtime_ns, sha256(file)]
+            for file in folder.rglob("*")
+            if file.is_file()
+        }
+        with atomic(listing) as partial:
+            partial.write_text(json.dumps(files))
+    return folder
+
+
+def _is_whole(folder: Path, listing: Path) -> bool:
+    """A file is hashed only if its time has changed, as it does when a cache is copied."""
+    try:
+        return all(
+            (found := (folder / name).stat()).st_size == size
+            and (found.st_mtime_ns == written or sha256(folder / name) == digest)
+            for name, (size, written, digest) in json.loads(listing.read_bytes()).items()
+        )
+    except (OSError, ValueError):
+        return False
