@@ -9,16 +9,17 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 from zipfile import BadZipFile
 
-import spacy
 from filelock import FileLock
-from spacy.lang.char_classes import ALPHA, ALPHA_LOWER, HYPHENS, UNITS
-from thinc.api import NumpyOps
 
 from hsent_core.downloads import cache_dir, fetch
 from hsent_core.errors import DataError, UsageError
 from hsent_core.files import atomic
+
+if TYPE_CHECKING:
+    import spacy
 
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _VERSION = "3.8.0"
@@ -59,11 +60,15 @@ def get_language(code: str) -> Language:
 
 
 @cache
-def load_pipeline(code: str, *, parser: bool = False) -> spacy.Language:
+def load_pipeline(code: str, *, parser: bool = False) -> "spacy.Language":
     """A pipeline that tags, keeps hyphenated words whole, and is fetched on first use.
 
     Without `parser`, English has `token.tag_` only: its rules for `pos_` cost a third more time.
     """
+    import spacy
+    from spacy.lang.char_classes import ALPHA, ALPHA_LOWER, HYPHENS, UNITS
+    from thinc.api import NumpyOps
+
     unused = ["ner", "senter", "lemmatizer"]
     if not parser:
         unused += ["parser", "attribute_ruler", "morphologizer" if code == "en" else "tagger"]

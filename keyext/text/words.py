@@ -12,16 +12,19 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 import numpy as np
 import Stemmer
 from numpy.typing import NDArray
-from spacy.tokens import Doc
 
 from keyext.text.casing import recase
 from keyext.text.cleaning import CleanText, pieces
 from keyext.text.languages import Language, load_pipeline
 from keyext.text.stems import singular, word_key
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
 
 Range = tuple[int, int]
 """The index of a first word, and of the word after the last."""
@@ -132,7 +135,7 @@ class Tagger:
                 for index, group in groupby(tagged, lambda result: result[1][0])
             ]
 
-    def _words(self, source: CleanText, cased: str, docs: Iterable[tuple[NDArray, Doc]]) -> Words:
+    def _words(self, source: CleanText, cased: str, docs: Iterable[tuple[NDArray, "Doc"]]) -> Words:
         offsets, chunks = [], []
         described: list[tuple[str, str]] = []
         for places, doc in docs:
