@@ -1,7 +1,7 @@
 """F1@5 / 10 / 15 of our methods and the peers: python -m benchmarks.keyphrases DATA/keyphrases
 
 Run `recipes.keyphrase_rankers` first, for the cross-fitted rankers. Each finished cell is kept in
---results, so a run can be stopped and resumed; delete that file to measure again.
+--results with the code's version, so a run can be stopped and resumed, and changed code is measured again.
 """
 
 import argparse
@@ -13,6 +13,7 @@ from pathlib import Path
 
 from benchmarks.keyphrases_data import CROSS_FITTED, read_set
 from benchmarks.keyphrases_peers import PEERS, Extract
+from benchmarks.results import code_version
 from keyext import KeyphraseExtractor
 from keyext.documents import Document, batches
 from keyext.evaluation.matching import CUTS, f1_scores, gold_keys, match_key
@@ -98,14 +99,15 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--results", type=Path, default=Path("runs/keyphrases.jsonl"))
     args = parser.parse_args(argv)
     args.results.parent.mkdir(parents=True, exist_ok=True)
+    version = code_version("keyext", "hsent_core")
     with args.results.open("a+", buffering=1) as results:
         results.seek(0)
-        cells = {(row, name): cell for row, name, cell in map(json.loads, results)}
+        cells = {(row, name): cell for row, name, cell, *by in map(json.loads, results) if by == [version]}
         for name in args.sets:
             rows = [row for row in args.rows if applies(row, name) and (row, name) not in cells]
             for row, cell in measure(rows, name, args.data, args.cross_fitted):
                 cells[row, name] = cell
-                print(json.dumps([row, name, cell]), file=results)
+                print(json.dumps([row, name, cell, version]), file=results)
     print("| Method |", " | ".join(args.sets), "|\n|---|" + "---|" * len(args.sets))
     for row in args.rows:
         print(f"| {row} |", " | ".join(cells.get((row, name), "") for name in args.sets), "|")
