@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from benchmarks.results import code_version
 from hetero_sentiment import RatingModel, train
 from hetero_sentiment.data import assign_splits, load_reviews, planted_opinions, rating_label
 
@@ -21,7 +22,8 @@ CLEAR = 0.2  # An opinion this far from 0 is shared by three mentions in five.
 
 
 def trained(data: str | Path, models: Path, *, aspects: bool) -> RatingModel:
-    folder = models / (Path(data).name.partition(".")[0] + "-aspects" * aspects)
+    name = Path(data).name.partition(".")[0] + "-aspects" * aspects
+    folder = models / code_version("hetero_sentiment", "keyext", "hsent_core") / name
     if folder.exists():
         return RatingModel.load(folder)
     return train(data, preset="fast", aspects=aspects, out=folder)
@@ -63,7 +65,7 @@ def gains(file: Path, models: Path) -> Iterator[str]:
         loss.append(-np.log(found.to_numpy()[np.arange(len(test)), columns].astype(float)))
     groups = {"All": np.ones(len(test), bool)}
     for side in ("user", "product"):
-        degree = test[side].map(known[side].value_counts()).fillna(0).to_numpy()
+        degree = test[side].astype(str).map(known[side].value_counts()).fillna(0).to_numpy()
         groups[f"{side.title()} degree ≤ {LOW_DEGREE}"] = degree <= LOW_DEGREE
     for group, rows in groups.items():
         if rows.sum() > 1:

@@ -13,7 +13,7 @@ import pandas as pd
 
 from hetero_sentiment import RatingModel
 from hetero_sentiment.data import assign_splits, load_reviews
-from hetero_sentiment.explanation import without, word_spans
+from hetero_sentiment.inference.explanations import without, word_spans
 
 DRAWS = 3
 

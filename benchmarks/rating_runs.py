@@ -12,11 +12,12 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.rating_ridge import ridge_probabilities
+from benchmarks.results import code_version
 from hetero_sentiment import train
 from hetero_sentiment.data import assign_splits, fingerprints, load_reviews
+from hetero_sentiment.data.scale import Floats, Scale
 from hetero_sentiment.evaluation.metrics import scores
-from hetero_sentiment.scale import Floats, Scale
-from hetero_sentiment.training.vector_cache import cached_vectors
+from hetero_sentiment.features.vector_cache import cached_vectors
 from hsent_cli.common import progress_bars
 from hsent_core.encoder import DEFAULT_ENCODER
 from hsent_core.files import atomic
@@ -81,8 +82,10 @@ def split_reviews(data: str, by: str | None = None) -> pd.DataFrame:
 def run(model: str, table: pd.DataFrame, out: Path, **changes: Any) -> Run:
     """Train `model` on `table`, unless `out` has that very run. `changes` are settings of its config."""
     config = {"seed": 0, "edge_share": 1.0} | MODELS[model] | changes
-    digest = hashlib.sha256(json.dumps(config, sort_keys=True).encode())
-    for column in (fingerprints(table), table["rating"], table["split"].map(len)):
+    digest = hashlib.sha256(
+        json.dumps([config, code_version("hetero_sentiment", "hsent_core")], sort_keys=True).encode()
+    )
+    for column in (fingerprints(table), table["rating"], table["date"], table["split"].map(len)):
         digest.update(np.asarray(column).tobytes())
     path = out / "kept" / f"{model}-{digest.hexdigest()[:12]}.npz"
     if not path.exists():
@@ -112,4 +115,4 @@ def _test_probabilities(
     if slow or not predictor.encoder:
         return predictor.probabilities(test), scale.ratings
     vectors = cached_vectors(predictor.encoder, table["text"].tolist(), silent)[table["split"] == "test"]
-    return predictor.calibration(predictor.logits(test, vectors)), scale.ratings
+    return predictor.calibration(predictor.logits(predictor.edges(test, vectors), vectors)), scale.ratings

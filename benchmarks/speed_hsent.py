@@ -24,7 +24,8 @@ _ENCODED, _TUNED, _SCORED = 6000, 1600, 1500
 
 def growth(data: Path) -> None:
     """On synthetic copies of `data`, each with users and products of its own. One user has a sixth of all."""
-    table = load_reviews(data).table.sample(30_000, replace=True, random_state=0, ignore_index=True)
+    table = load_reviews(data).table.astype({"user": str, "product": str})
+    table = table.sample(30_000, replace=True, random_state=0, ignore_index=True)
     table = table.assign(date=pd.to_datetime(table["date"], unit="D")).drop(columns="split")
     print("| Synthetic reviews | Seconds | Peak memory |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:

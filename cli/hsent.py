@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
-from hetero_sentiment.config import PARTS, PRESETS
-from hetero_sentiment.data.options import SPLIT_METHODS, ReadOptions
+from hetero_sentiment.config import PARTS
+from hetero_sentiment.families import presets
+from hetero_sentiment.read_options import SPLIT_METHODS, ReadOptions
 from hsent_core.files import refuse_overwrite
 
 from .common import Tool, examples, print_json, printable, progress_bars, speaks
@@ -44,7 +45,7 @@ def main() -> None:
 )
 @click.option(
     "--preset",
-    type=click.Choice(PRESETS),
+    type=click.Choice(presets()),
     help="fast freezes the encoder, best fine-tunes it, paper is GNNLM. [default: auto, best on a GPU]",
 )
 @click.option("--without", type=click.Choice(PARTS), multiple=True, help="Leave a part out. Repeatable.")
@@ -65,8 +66,8 @@ def train(
 ) -> None:
     """Train a model, and score it on the dev and test splits."""
     began = time.monotonic()
+    from hetero_sentiment import train
     from hetero_sentiment.training.checkpoints import run_folder
-    from hetero_sentiment.training.run import train
 
     out = out or run_folder(Path("runs"), data, resume=options["resume"])
     with progress_bars() as progress:
@@ -130,7 +131,7 @@ def evaluate(model: Path, data: str, split: str, device: str, as_json: bool, rea
 def predict(model: Path, source: str, output: str | None, verbatim: bool, **options: Any) -> None:
     """Add a predicted rating and its probabilities to every row of a table of any size."""
     refuse_overwrite(output, [source, model])
-    from hetero_sentiment.predicting import predict_file
+    from hetero_sentiment.streaming import predict_file
     from hsent_core.tables import table_writer
 
     with progress_bars() as progress, table_writer(output, verbatim=verbatim) as write:
@@ -167,7 +168,7 @@ def update(model: Path, source: str, out: Path, device: str, read: ReadOptions) 
     """Add rated reviews, users and products to a model's graph, without retraining."""
     refuse_overwrite(out, [model, source])
     from hetero_sentiment import RatingModel
-    from hetero_sentiment.storage import check_destination
+    from hetero_sentiment.formats.model_folder import check_destination
 
     check_destination(out)
     with progress_bars() as progress:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from hetero_sentiment.data.options import ReadOptions
+from hetero_sentiment.read_options import ReadOptions
 from hsent_core.files import read_text, refuse_overwrite
 
 from .common import examples, print_json, print_table, printable, progress_bars

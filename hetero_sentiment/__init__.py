@@ -7,16 +7,15 @@ model.predict(new_reviews)
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from hetero_sentiment.data.options import ReadOptions
+from hetero_sentiment.read_options import ReadOptions
 from hsent_core.errors import DataError, HsentError, UsageError
 
 if TYPE_CHECKING:
-    from hetero_sentiment.model import RatingModel
-    from hetero_sentiment.training.run import train
+    from hetero_sentiment.api import RatingModel, train
 
 __all__ = ["DataError", "HsentError", "RatingModel", "ReadOptions", "UsageError", "train"]
 
-_HEAVY = {"RatingModel": ".model", "train": ".training.run"}
+_HEAVY = {"RatingModel": ".api", "train": ".api"}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,4 +1,4 @@
-"""The settings of a training run: presets, a TOML file, and their checks."""
+"""The settings of a training run, from a TOML file and flags, and their checks."""
 
 import difflib
 import logging
@@ -9,34 +9,14 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from hetero_sentiment.data.options import SPLIT_METHODS
+from hetero_sentiment.read_options import SPLIT_METHODS
+from hsent_core import DEFAULT_ENCODER
 from hsent_core.errors import DataError, UsageError
 from hsent_core.files import read_text
 
-PRESETS = ("auto", "fast", "best", "paper")
 PARTS = ("graph", "text", "ngrams", "dates")
 
-_FROZEN = {"fine_tune": False, "epochs": 8}
-_DEFAULTS: dict[str, dict[str, Any]] = {
-    "fast": _FROZEN,
-    "best": {"fine_tune": True, "epochs": 2},
-    "paper": {
-        "encoder": "roberta-base",
-        "fine_tune": True,
-        "epochs": 10,
-        "pretrain_epochs": 100,
-        "patience": 100,
-        "graph_batch_size": 4096,
-        "graph_learning_rate": 1e-3,
-        "learning_rate": 2e-5,
-        "encoder_learning_rate": 2e-5,
-        "max_tokens": 512,
-        "width": 768,
-        "fanout": 10,
-        "node_dropout": 0.0,
-    },
-}
-_CHOICES = {"preset": PRESETS, "split_by": SPLIT_METHODS}
+_CHOICES = {"split_by": SPLIT_METHODS}
 _RANGES = {
     "seed": (0, 2**32 - 1),
     "pretrain_epochs": (0, math.inf),
@@ -56,9 +36,9 @@ class Config:
     """docs/hsent.md says what each setting does. Model folders store them, so a new one needs a default."""
 
     preset: str
-    encoder: str
-    fine_tune: bool
-    epochs: int
+    encoder: str = DEFAULT_ENCODER
+    fine_tune: bool = False
+    epochs: int = 8
     without: tuple[str, ...] = ()
     aspects: bool = False
     seed: int = 0
@@ -80,32 +60,14 @@ class Config:
     def __post_init__(self) -> None:
         for field in fields(self):
             _check(field.name, getattr(self, field.name), field.type)
-        if not self.has("text") and not self.has("graph"):
+        if {"text", "graph"} <= set(self.without):
             raise UsageError("Without both the text and the graph there is nothing to learn from. Keep one.")
-        if self.aspects and (self.paper or not self.has("text")):
-            raise UsageError("--aspects needs the text, and the preset fast or best.")
-        if self.paper and not self.fanout:
-            raise UsageError("The preset paper needs a fanout of 1 or more.")
-
-    @property
-    def paper(self) -> bool:
-        return self.preset == "paper"
-
-    def has(self, part: str) -> bool:
-        if part in self.without or (self.paper and part in ("ngrams", "dates")):
-            return False
-        return part != "ngrams" or self.has("text")
-
-    @property
-    def joint(self) -> bool:
-        """Whether the network reads the encoder's vectors itself, in a second stage of training."""
-        return self.has("text") and (self.fine_tune or self.paper)
 
 
-def resolve(source: str | Path | Mapping[str, Any] | None, *, device: str, **given: Any) -> Config:
-    """What is `given` and not None, over the settings of a TOML file or a mapping, over the preset's."""
-    from hsent_core.encoder import DEFAULT_ENCODER
-
+def chosen_settings(
+    source: str | Path | Mapping[str, Any] | None, device: str, **given: Any
+) -> dict[str, Any]:
+    """What is `given` and not None, over a TOML file or a mapping. `preset` and `without` are always set."""
     settings = dict(_read(source) if isinstance(source, str | Path) else source or {})
     names = [field.name for field in fields(Config)]
     for key in settings.keys() - set(names):
@@ -117,16 +79,12 @@ def resolve(source: str | Path | Mapping[str, Any] | None, *, device: str, **giv
     if not isinstance(without, list | tuple | set):
         without = [without]
     settings["without"] = tuple(sorted(set(map(str, without))))
-    _check("preset", settings.setdefault("preset", "auto"), str)
-    if settings["preset"] == "auto":
+    if settings.get("preset", "auto") == "auto":
         settings["preset"] = "best" if device == "cuda" else "fast"
         log.info(
             "Using the preset %s, as there is %s GPU", settings["preset"], "a" if device == "cuda" else "no"
         )
-    defaults: dict[str, Any] = {"encoder": DEFAULT_ENCODER} | _DEFAULTS[settings["preset"]]
-    if "text" in without or settings.get("fine_tune") is False:
-        defaults |= _FROZEN if settings["preset"] != "paper" else {"epochs": 100 if "text" in without else 10}
-    return Config(**defaults | settings)
+    return settings
 
 
 def _read(path: str | Path) -> dict[str, Any]:

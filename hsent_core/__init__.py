@@ -1,1 +1,3 @@
 """What hsent and keyext share: the encoder, tables, files, downloads and errors."""
+
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"

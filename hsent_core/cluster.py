@@ -4,10 +4,12 @@ import logging
 import os
 import pickle
 import socket
+import sys
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import partial
+from importlib.util import find_spec
 from itertools import islice
 from types import ModuleType
 from typing import Any, TypeVar
@@ -20,8 +22,8 @@ Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 
 _BATCHES_PER_CPU = 8
-
-log = logging.getLogger(__name__)
+# If the program has imported Ray already, Ray on Linux swaps 127.0.0.1 for the machine's public address.
+_LOOPBACK = {"_node_ip_address": "127.0.0.2"} if sys.platform == "linux" else {}
 
 _workers: dict[str, Callable[[Any], Any]] = {}
 """In a worker process: the function of the current run, kept from one window to the next."""
@@ -47,7 +49,9 @@ def map_on_ray(
             rows = [{"batch": ray.cloudpickle.dumps(batch)} for batch in window]
             dataset = ray.data.from_items(rows, override_num_blocks=len(rows))
             _configure(dataset.context)
-            for row in dataset.map(run).iter_rows():
+            with redirect_stdout(sys.stderr):  # Ray would print its notices among our results.
+                done = dataset.map(run).take_all()
+            for row in done:
                 result = pickle.loads(row["result"])
                 if isinstance(result, HsentError):
                     raise result
@@ -78,31 +82,24 @@ def _configure(context: Any) -> None:
 
 @contextmanager
 def _connected(address: str | None) -> Iterator[ModuleType]:
-    try:
-        import ray
-        import ray.data
-    except ImportError as error:
-        raise UsageError('--ray needs Ray. In the project\'s folder, run: pip install ".[ray]"') from error
-    if ray.is_initialized():
-        yield ray
-        return
+    if not find_spec("ray"):
+        raise UsageError('--ray needs Ray. In the project\'s folder, run: pip install ".[ray]"')
     with ExitStack() as stack:
-        stack.enter_context(patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0"))
-        # Ray prints its notices, such as of a dead worker, to standard output, among our results.
-        stack.enter_context(patch("ray._private.worker.print_to_stdstream", _log_notice))
-        if address is None:
-            stack.enter_context(_private_cluster())
-        stack.callback(ray.shutdown)
-        try:
-            _check_reachable(address)
-            ray.init(
-                address or "local", include_dashboard=False, log_to_driver=False, logging_level=logging.ERROR
-            )
-        except (OSError, ValueError) as error:
-            raise DataError(
-                f"Cannot reach Ray at {address or 'this machine'} ({first_line(error)}). Check --ray-address."
-            ) from error
-        logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+        settings = {} if address else stack.enter_context(_private_settings())
+        # Ray reads some settings on import, and its processes inherit the rest when they start.
+        with patch.dict(os.environ, settings, RAY_USAGE_STATS_ENABLED="0"):
+            import ray.data
+
+            if not ray.is_initialized():
+                stack.callback(ray.shutdown)
+                quiet = {"include_dashboard": False, "log_to_driver": False, "logging_level": logging.ERROR}
+                try:
+                    _check_reachable(address)
+                    ray.init(address or "local", **quiet, **({} if address else _LOOPBACK))
+                except (OSError, ValueError) as error:
+                    place = f"{address or 'this machine'} ({first_line(error)})"
+                    raise DataError(f"Cannot reach Ray at {place}. Check --ray-address.") from error
+                logging.getLogger("ray.data").setLevel(logging.CRITICAL)
         yield ray
 
 
@@ -113,21 +110,17 @@ def _check_reachable(address: str | None) -> None:
         socket.create_connection((parts.hostname, parts.port), timeout=10).close()
 
 
-def _log_notice(notice: dict[str, Any], ignore_prefix: bool) -> None:
-    for text in notice["lines"]:
-        log.warning("Ray: %.200s", text)
-
-
 @contextmanager
-def _private_cluster() -> Iterator[None]:
-    """Settings for a cluster that listens on loopback only and contacts nobody.
+def _private_settings() -> Iterator[dict[str, str]]:
+    """The environment of a cluster that listens on loopback only and contacts nobody.
 
-    Despite its name, the first variable holds on every system. The API server has no off switch,
-    and even with usage statistics off it asks cloud metadata addresses where it is running.
+    Despite its name, the first variable holds on every system. Even with usage statistics off, Ray asks
+    cloud metadata addresses where it is running, so plain HTTP gets a proxy that refuses to connect.
     """
-    with (
-        patch.dict(os.environ, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"),
-        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
-        patch("ray._private.node.Node.start_api_server"),
-    ):
-        yield
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        yield {
+            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+            **dict.fromkeys(["http_proxy", "HTTP_PROXY"], f"http://127.0.0.1:{closed.getsockname()[1]}"),
+            **dict.fromkeys(["no_proxy", "NO_PROXY"], "localhost,127.0.0.1,127.0.0.2"),
+        }

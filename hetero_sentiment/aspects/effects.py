@@ -9,8 +9,7 @@ from scipy import stats
 
 from hetero_sentiment.aspects.lexicon import FITS
 from hetero_sentiment.aspects.opinions import MAX_QUOTATION, Opinions
-from hetero_sentiment.data.canonical import clean_text
-from hetero_sentiment.graph.heterograph import ReviewGraph
+from hetero_sentiment.data.cells import clean_text
 from hsent_core.errors import DataError, UsageError
 
 _PHANTOM_MENTIONS = 3  # Neutral ones, which shrink the effect of an aspect with few real ones.
@@ -20,7 +19,7 @@ _IDS_TO_SUGGEST_FROM = 20_000
 
 
 def aspect_effects(
-    opinions: Opinions | None, graph: ReviewGraph, *, product: str | None, user: str | None, top: int
+    opinions: Opinions | None, ids: dict[str, pd.Index], *, product: str | None, user: str | None, top: int
 ) -> pd.DataFrame:
     """What `RatingModel.aspects` returns."""
     if product is not None and user is not None:
@@ -33,8 +32,8 @@ def aspect_effects(
     chosen = {side: clean_text(name) for side, name in asked.items() if name is not None}
     mentions = opinions.mentions(**chosen)
     for side, name in chosen.items():
-        if not name or (mentions.empty and name not in graph.ids[side]):
-            known = [known for known in graph.ids[side] if not known.startswith("\0")]
+        if not name or (mentions.empty and name not in ids[side]):
+            known = [known for known in ids[side] if not known.startswith("\0")]
             near = difflib.get_close_matches(name, known[:_IDS_TO_SUGGEST_FROM], 1)
             remedy = f'Did you mean "{near[0]}"?' if near else "Add its reviews with hsent update."
             raise DataError(f'The model has no training review of the {side} "{name}". {remedy}')

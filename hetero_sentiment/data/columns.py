@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 
-from hetero_sentiment.data.options import ReadOptions
+from hetero_sentiment.read_options import ReadOptions
 from hsent_core.errors import DataError, UsageError
 from hsent_core.tables import name_key, name_keys
 

@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import union_categoricals
 
-from hetero_sentiment.data.canonical import DateReader, locator, place, text_cells
+from hetero_sentiment.data.cells import DateReader, locator, place, text_cells
 from hetero_sentiment.data.columns import Columns, expected_names, find_columns
-from hetero_sentiment.data.options import ReadOptions
 from hetero_sentiment.data.ratings import is_unrated, on_one_scale, parse_rating
 from hetero_sentiment.data.skipped import Skipped
 from hetero_sentiment.data.sources import Part, Source, is_demo, iter_parts, source_name
 from hetero_sentiment.data.splits import SPLIT_NAMES
+from hetero_sentiment.read_options import ReadOptions
 from hsent_core.errors import DataError
 from hsent_core.progress import Progress, silent
 from hsent_core.tables import Request, name_key
@@ -21,6 +22,7 @@ from hsent_core.tables import Request, name_key
 # The roles that are read, and whether a table must have a column for each.
 _RATED = {"user": True, "product": True, "text": True, "rating": True, "date": False, "split": False}
 _UNRATED = {"user": False, "product": False, "text": True, "date": False}
+_IDS = ("user", "product")
 _TOTAL = r"(?i)(grand total|subtotal|totals?|sum|average|mean)?:?"
 _DEFAULTS = ReadOptions()
 
@@ -30,8 +32,8 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Reviews:
     table: pd.DataFrame
-    """`user`, `product`, `text` ("" if missing), `rating`, `date` (days since 1970, or NaN) and
-    `split` (train, dev or test; "" if the source has none)."""
+    """`user` and `product` (categorical) and `text`, each "" if missing; `rating`, `date` (days
+    since 1970, or NaN) and `split` (train, dev or test; "" if the source has none)."""
     name: str
     synthetic: bool = False
     skipped: dict[str, int] = field(default_factory=dict)
@@ -50,7 +52,7 @@ def load_reviews(
         cells = _usable(_read_cells(part, options, roles, progress), part.name, skipped)
         parts[part.name] = cells.assign(date=dates(cells["date"], part.name))
         skipped.report(part.name)
-    table = pd.concat(parts.values(), ignore_index=True)
+    table = _joined(list(parts.values())).reset_index(drop=True)
     if table.empty:
         raise DataError(f"{name} has no rated reviews. It needs rows with a user, product, rating and text.")
 
@@ -67,18 +69,24 @@ def _read_cells(part: Part, options: ReadOptions, roles: dict[str, bool], progre
     """Only the columns in use, so that the others never fill the memory."""
     pieces, done, stage = [], 0, f"Reading {part.name}"
     for frame, columns in _with_columns(part, options, roles):
-        pieces.append(text_cells(frame, columns, roles))
+        pieces.append(text_cells(frame, columns, roles).astype(dict.fromkeys(_IDS, "category")))
         done += len(frame)
         progress(stage, done, None)
     progress(stage, done, done)
-    cells = pd.concat(pieces)
+    cells = _joined(pieces)
     return cells.assign(split=part.split) if part.split else cells
+
+
+def _joined(pieces: list[pd.DataFrame]) -> pd.DataFrame:
+    """`pd.concat`, but with ids still as integer codes."""
+    ids = {role: union_categoricals([piece[role] for piece in pieces]) for role in _IDS}
+    return pd.concat([piece.drop(columns=list(_IDS)) for piece in pieces]).assign(**ids)[pieces[0].columns]
 
 
 def _usable(cells: pd.DataFrame, source: str, skipped: Skipped) -> pd.DataFrame:
     """The rows that have a rating and, if any row has a split, a known split."""
     spellings = cells["rating"].unique()
-    total = ((cells["text"] == "") & (cells["user"] + cells["product"]).str.fullmatch(_TOTAL)).to_numpy(bool)
+    total = np.all([cells["text"] == "", *(cells[role].str.fullmatch(_TOTAL) for role in _IDS)], axis=0)
     unrated = cells["rating"].isin([cell for cell in spellings if is_unrated(cell)]).to_numpy()
     unreadable = cells["rating"].isin([cell for cell in spellings if not parse_rating(cell)]).to_numpy()
     splits = cells["split"].str.lower().map(SPLIT_NAMES)

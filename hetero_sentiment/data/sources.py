@@ -9,8 +9,8 @@ from typing import IO, TypeAlias
 
 import pandas as pd
 
-from hetero_sentiment.data.benchmarks import ARCHIVE, BENCHMARKS, benchmark_folder
 from hetero_sentiment.data.demo import demo_reviews
+from hetero_sentiment.data.named_sets import ARCHIVE, BENCHMARKS, benchmark_folder
 from hetero_sentiment.data.splits import SPLIT_NAMES
 from hetero_sentiment.data.tang import is_tang, tang_frames
 from hsent_core.archives import is_archive, list_members, members

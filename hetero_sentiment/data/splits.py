@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from hetero_sentiment.data.options import SPLIT_METHODS
+from hetero_sentiment.read_options import SPLIT_METHODS
 from hsent_core.errors import DataError, UsageError
 
 SPLIT_NAMES = {

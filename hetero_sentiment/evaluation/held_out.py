@@ -1,4 +1,4 @@
-"""Remembering which reviews a model learnt from, so that none of them is scored as a test."""
+"""Choosing the reviews to score, so that none that a model learnt from counts as a test."""
 
 import logging
 
@@ -10,18 +10,10 @@ from hsent_core.errors import DataError, UsageError
 
 SPLITS = ("train", "dev", "test")
 
-Splits = dict[str, np.ndarray]
-"""The fingerprints of each split's reviews."""
-
 log = logging.getLogger(__name__)
 
 
-def remembered_splits(table: pd.DataFrame) -> Splits:
-    prints = fingerprints(table)
-    return {name: np.unique(prints[(table["split"] == name).to_numpy()]) for name in SPLITS}
-
-
-def rows_of_split(reviews: Reviews, split: str, remembered: Splits) -> pd.DataFrame:
+def rows_of_split(reviews: Reviews, split: str, remembered: dict[str, np.ndarray]) -> pd.DataFrame:
     """A file's own split column is honoured. Without one, a review that the model never met is a test."""
     if split not in SPLITS:
         raise UsageError(f'There is no split "{split}". Choose from {", ".join(SPLITS)}.')

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from hetero_sentiment.graph.heterograph import SIDES, ReviewGraph
-from hetero_sentiment.scale import Floats, Scale
+from hetero_sentiment.data.scale import Floats, Scale
+from hetero_sentiment.graph.edges import SIDES
+from hetero_sentiment.graph.heterograph import ReviewGraph
 
 BUCKETS = {"0": 0, "1-2": 1, "3-5": 3, "6-10": 6, "11-20": 11, "21-50": 21, "51+": 51}
 """Each degree bucket's name, and the least degree in it."""

@@ -1,10 +1,11 @@
 """A SAGEConv layer that reads what is on the edges, and listens most to the edges most like the review."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
 from hetero_sentiment.graph.backend import SAGEConv
-from hetero_sentiment.graph.sampling import Neighbourhood
 
 _MESSAGE = 6
 _PHANTOM_WEIGHT = 2.0
@@ -28,15 +29,17 @@ class AttentiveSage(nn.Module):
         nn.init.zeros_(self.source.weight)
         nn.init.ones_(self.source.bias)
 
-    def forward(
-        self, near: Neighbourhood, *, own: Tensor, source: Tensor, content: Tensor, likeness: Tensor
-    ) -> Tensor:
-        """(reviews, width), from `own` (reviews, ·), `source` (sources, ·) and the edges' (edges, ·)."""
-        target = torch.from_numpy(near.target)
+    def forward(self, block: Any, source: Tensor, own: Tensor) -> Tensor:
+        """(reviews, width), from `source` (sources, ·), `own` (reviews, ·) and the block's edge data."""
+        target, content, likeness = (
+            block.edges(order="eid")[1],
+            block.edata["content"],
+            block.edata["likeness"],
+        )
         weights = self.attention(likeness).clamp(-20, 8).exp()
         mass = weights.new_zeros(len(own), weights.shape[1]).index_add(0, target, weights)
         # SAGEConv divides by the number of edges; this makes its mean a weighted and shrunk one.
         rescale = torch.bincount(target, minlength=len(own))[:, None] / (mass + _PHANTOM_WEIGHT)
         gates = (weights * rescale.index_select(0, target))[:, :, None] * self.message(content)[:, None, :]
         states = (self.source(source), torch.cat([own, mass.log1p() / 3], 1))
-        return self.conv(near.block, states, edge_weight=gates.flatten(1))
+        return self.conv(block, states, edge_weight=gates.flatten(1))

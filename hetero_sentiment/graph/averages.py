@@ -9,20 +9,25 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from hetero_sentiment.graph.edges import Numbers, ranges
-from hetero_sentiment.graph.heterograph import OTHER, SIDES, Pairs, ReviewGraph
-from hetero_sentiment.scale import Scale
+from hetero_sentiment.data.scale import Scale
+from hetero_sentiment.graph.edges import OTHER, SIDES, Edges, Numbers, Pairs, ranges
+from hetero_sentiment.graph.heterograph import ReviewGraph
 from hsent_core.encoder import Vectors
 
 _PHANTOM_EDGES = 3  # Edges of zeros, which shrink the averages of a node with few reviews.
+
+
+def content_width(edges: Edges, scale: Scale) -> int:
+    """c, the number of columns of `Averages.content`."""
+    return 5 + edges.scores.shape[1] + len(scale)
 
 
 class Averages:
     """The content of every edge, and its averages at every node."""
 
     def __init__(self, graph: ReviewGraph, scale: Scale) -> None:
-        self._graph = graph
-        keys = self._keys(graph.pairs)
+        self.graph = graph
+        keys = self._keys(graph.edges.pairs)
         self._by_pair = np.argsort(keys, kind="stable")
         self._sorted_keys = keys[self._by_pair]
 
@@ -41,7 +46,9 @@ class Averages:
         self._content_sums, self._topic_sums = {}, {}
         for side in SIDES:
             other = OTHER[side]
-            usual = self._mean_without(graph.pairs, other, leanings, self._sums(other, leanings))[:, :-1]
+            usual = self._mean_without(graph.edges.pairs, other, leanings, self._sums(other, leanings))[
+                :, :-1
+            ]
             self.content[side] = np.column_stack([own, leanings - usual])
             self._content_sums[side] = self._sums(side, self.content[side])
             self._topic_sums[side] = self._sums(side, edges.topic)
@@ -54,11 +61,11 @@ class Averages:
 
     def topic(self, pairs: Pairs, side: str) -> Vectors:
         """(n, t): as `topics`, without each pair."""
-        return _unit(self._mean_without(pairs, side, self._graph.edges.topic, self._topic_sums[side])[:, :-1])
+        return _unit(self._mean_without(pairs, side, self.graph.edges.topic, self._topic_sums[side])[:, :-1])
 
     def _sums(self, side: str, values: Vectors) -> NDArray[np.float64]:
-        nodes, edges = self._graph.pairs[side], np.arange(len(values))
-        shape = (len(self._graph.degrees[side]), len(values))
+        nodes, edges = self.graph.edges.pairs[side], np.arange(len(values))
+        shape = (self.graph.sizes[side], len(values))
         return sparse.csr_array((np.ones(len(values)), (nodes, edges)), shape=shape) @ values
 
     def _mean_without(self, pairs: Pairs, side: str, values: Vectors, sums: NDArray[np.float64]) -> Vectors:
@@ -69,12 +76,12 @@ class Averages:
         np.add.at(
             own, np.repeat(np.arange(len(keys)), repeats), values[self._by_pair[ranges(starts, repeats)]]
         )
-        degrees = self._graph.degrees[side][pairs[side]] - repeats[inverse]
+        degrees = self.graph.degrees[side][pairs[side]] - repeats[inverse]
         # In float64, so that the subtraction leaves no trace of the pair in a float32.
         return _shrunk((sums[pairs[side]] - own[inverse]) * (degrees > 0)[:, None], degrees)
 
     def _keys(self, pairs: Pairs) -> Numbers:
-        return pairs.user * len(self._graph.degrees["product"]) + pairs.product
+        return pairs["user"] * self.graph.sizes["product"] + pairs["product"]
 
 
 def _shrunk(sums: NDArray[np.float64], degrees: Numbers) -> Vectors:

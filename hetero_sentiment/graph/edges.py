@@ -1,6 +1,6 @@
-"""What the graph remembers of each review."""
+"""Reviews as flat arrays, with users and products as node numbers."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +10,18 @@ from scipy import sparse
 
 from hsent_core.encoder import Vectors
 
+SIDES = ("user", "product")
+OTHER = {"user": "product", "product": "user"}
+UNSEEN = 0
+"""The node of each side that has no edges, and stands for every id that is not in the graph."""
+ANONYMOUS = "\0"
+"""Starts the id of the node that a review without a user, or without a product, has to itself."""
+
 Numbers = NDArray[np.int64]
+Pairs = dict[str, Numbers]
+"""For each side, the node of each review."""
+Ids = dict[str, pd.Index]
+"""For each side, the ids of the nodes 1, 2, and so on."""
 
 
 @dataclass(frozen=True)
@@ -18,8 +29,8 @@ class Edges:
     """Reviews without their text, one a row: those in the graph, or those to be predicted."""
 
     fingerprint: NDArray[np.uint64]
-    user: NDArray[np.object_]
-    product: NDArray[np.object_]
+    user: Numbers
+    product: Numbers
     day: NDArray[np.float64]  # Since 1970; NaN if unknown.
     scores: Vectors  # (n, s): what the text says of the rating. The first column is its verdict.
     topic: Vectors  # (n, t): what the text is about, as a unit vector.
@@ -30,24 +41,40 @@ class Edges:
         return len(self.fingerprint)
 
     def __getitem__(self, rows: Any) -> Self:
-        return replace(self, **{field.name: getattr(self, field.name)[rows] for field in fields(self)})
+        return replace(self, **{name: array[rows] for name, array in vars(self).items()})
 
     def __add__(self, more: Self) -> Self:
-        dense = [field.name for field in fields(self) if field.name != "aspects"]
+        dense = vars(self).keys() - {"aspects"}
         joined = {name: np.concatenate([getattr(self, name), getattr(more, name)]) for name in dense}
         return replace(self, aspects=sparse.vstack([self.aspects, more.aspects], format="csr"), **joined)
+
+    @property
+    def pairs(self) -> Pairs:
+        return {"user": self.user, "product": self.product}
 
     @property
     def verdict(self) -> Vectors:
         """The standardised rating that the text suggests; 0 for a model without text scores."""
         return self.scores[:, :1].sum(1)
 
-    def names(self, side: str) -> pd.Index:
-        """The `user` or `product` ids. A review without one gets a node of its own, not a shared one."""
-        ids = getattr(self, side).copy()
-        missing = ids == ""
-        ids[missing] = [f"\0{fingerprint}" for fingerprint in self.fingerprint[missing]]
-        return pd.Index(ids, dtype=object)
+    def at(self, pairs: Pairs) -> Self:
+        """The same reviews at other nodes."""
+        return replace(self, user=pairs["user"], product=pairs["product"])
+
+
+def node_ids(column: Any, fingerprints: NDArray[np.uint64]) -> tuple[Numbers, pd.Index]:
+    """A column of users or products as codes into its distinct ids. Empty cells do not share an id."""
+    codes, distinct = pd.factorize(column)
+    ids = distinct.tolist()
+    if "" in ids:
+        blank = ids.index("")
+        anonymous = codes == blank
+        own, prints = pd.factorize(fingerprints[anonymous])
+        ids += [f"{ANONYMOUS}{fingerprint}" for fingerprint in prints.tolist()]
+        codes[anonymous] = len(distinct) + own
+        del ids[blank]
+        codes -= codes > blank
+    return codes, pd.Index(ids, dtype=object)
 
 
 def ranges(starts: Numbers, counts: Numbers) -> Numbers:

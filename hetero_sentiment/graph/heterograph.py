@@ -1,18 +1,15 @@
 """The DGL heterograph of users, products and aspects."""
 
-from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
+from numpy.typing import NDArray
 
 from hetero_sentiment.graph.backend import dgl
-from hetero_sentiment.graph.edges import Edges, Numbers
-
-SIDES = ("user", "product")
-OTHER = {"user": "product", "product": "user"}
-UNSEEN = 0
-"""The node of each side that has no edges, and stands for every id that is not in the graph."""
+from hetero_sentiment.graph.edges import OTHER, SIDES, Edges, Ids, Numbers, Pairs, node_ids
 
 Relation = tuple[str, str, str]
 REVIEWS: dict[str, Relation] = {
@@ -25,46 +22,51 @@ MENTIONS: dict[str, Relation] = {
 }
 
 
-@dataclass(frozen=True)
-class Pairs:
-    """The user and product nodes of some reviews."""
-
-    user: Numbers
-    product: Numbers
-
-    def __getitem__(self, side: str) -> Numbers:
-        return self.user if side == "user" else self.product
-
-
 class ReviewGraph:
     """Two edges for each training review, and two more for each aspect that it mentions.
 
-    Edges are kept in fingerprint order: nothing depends on the order of the user's file, and the
-    first edges of a node are an arbitrary but fixed sample of them.
+    It only reads the arrays of `edges`, so they may be memory-mapped.
     """
 
-    def __init__(self, edges: Edges) -> None:
-        self.edges = edges[np.argsort(edges.fingerprint, kind="stable")]
-        self.ids = {side: self.edges.names(side).unique() for side in SIDES}
-        self.pairs = self.locate(self.edges)
-        sizes = {side: len(self.ids[side]) + 1 for side in SIDES}
-        self.degrees = {side: np.bincount(self.pairs[side], minlength=sizes[side]) for side in SIDES}
-        mentions = self.edges.aspects.tocoo()
-        ends = {REVIEWS[side]: (self.pairs[OTHER[side]], self.pairs[side]) for side in SIDES}
-        self.review_of = {relation: np.arange(len(edges)) for relation in ends}
+    def __init__(self, edges: Edges, ids: Ids) -> None:
+        self.edges, self.ids = edges, ids
+        self.sizes = {side: len(ids[side]) + 1 for side in SIDES}
+        self.degrees = {side: np.bincount(edges.pairs[side], minlength=self.sizes[side]) for side in SIDES}
+        self._mentions = edges.aspects.tocoo()
+
+    @classmethod
+    def build(cls, edges: Edges, ids: Ids) -> "ReviewGraph":
+        """A graph with its edges in fingerprint order, and nodes numbered as they first occur in them.
+
+        So nothing depends on the order of the user's file, and a node's first edges are a fair sample.
+        """
+        edges = edges[np.argsort(edges.fingerprint, kind="stable")]
+        found = {side: pd.factorize(edges.pairs[side]) for side in SIDES}
+        renumbered = edges.at({side: codes + 1 for side, (codes, _) in found.items()})
+        return cls(renumbered, {side: ids[side][used - 1] for side, (_, used) in found.items()})
+
+    @cached_property
+    def heterograph(self) -> Any:
+        pairs, mentions, sizes = self.edges.pairs, self._mentions, dict(self.sizes)
+        ends = {REVIEWS[side]: (pairs[OTHER[side]], pairs[side]) for side in SIDES}
         if mentions.shape[1]:
             sizes["aspect"] = mentions.shape[1]
-            for side, relation in MENTIONS.items():
-                ends[relation] = (mentions.col.astype(np.int64), self.pairs[side][mentions.row])
-                self.review_of[relation] = mentions.row.astype(np.int64)
-        self.heterograph = dgl.heterograph(
-            {relation: tuple(map(torch.from_numpy, nodes)) for relation, nodes in ends.items()}, sizes
-        )
+            ends |= {MENTIONS[side]: (mentions.col, pairs[side][mentions.row]) for side in SIDES}
+        tensors = {
+            key: tuple(torch.tensor(end, dtype=torch.int64) for end in both) for key, both in ends.items()
+        }
+        return dgl.heterograph(tensors, sizes)
 
-    def locate(self, reviews: Edges) -> Pairs:
-        """The nodes of `reviews`, with `UNSEEN` for an id that is not in the graph."""
-        return Pairs(*(self.ids[side].get_indexer(reviews.names(side)) + 1 for side in SIDES))
+    def reviews_of(self, relation: Relation, edges: Numbers) -> Numbers:
+        """The row of `self.edges` that each of a relation's edges comes from."""
+        return self._mentions.row[edges] if relation[0] == "aspect" else edges
 
     def degrees_of(self, side: str, ids: pd.Series) -> Numbers:
         """How many reviews the graph has of each user or product."""
         return self.degrees[side][self.ids[side].get_indexer(ids.to_numpy(object)) + 1]
+
+
+def locate(ids: Ids, table: pd.DataFrame, fingerprints: NDArray[np.uint64]) -> Pairs:
+    """The nodes of each review of `table`, with `UNSEEN` for an id that is not among `ids`."""
+    found = {side: node_ids(table[side], fingerprints) for side in SIDES}
+    return {side: (ids[side].get_indexer(names) + 1)[codes] for side, (codes, names) in found.items()}

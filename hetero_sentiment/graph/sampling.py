@@ -1,14 +1,17 @@
 """The neighbours that each review reads, as DGL blocks."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
+from torch import Tensor
 
 from hetero_sentiment.graph.backend import dgl, seeded
-from hetero_sentiment.graph.edges import Numbers, ranges
-from hetero_sentiment.graph.heterograph import OTHER, Pairs, Relation, ReviewGraph
+from hetero_sentiment.graph.edges import OTHER, UNSEEN, Edges, Numbers, Pairs, ranges
+from hetero_sentiment.graph.heterograph import Relation, ReviewGraph
 
 MAX_NEIGHBOURS = 1024
 """Inference reads every edge of a node up to this many, so that a huge node cannot blow up a batch."""
@@ -20,6 +23,29 @@ class Sample:
 
     fanout: int
     seed: int
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Reviews to sample for."""
+
+    reviews: Edges
+    sample: Sample | None = None
+    hidden: dict[str, NDArray[np.bool_]] = field(default_factory=dict)
+    """For "user", "product" and "date", the reviews in which it counts as unknown, as in node dropout."""
+
+    def nodes(self, side: str) -> Numbers:
+        return np.where(self.hidden.get(side, False), UNSEEN, self.reviews.pairs[side])
+
+    @property
+    def day(self) -> NDArray[np.float64]:
+        return np.where(self.hidden.get("date", False), np.nan, self.reviews.day)
+
+
+Blocks = dict[str, Any]
+Features = dict[str, Tensor]
+Sampler = Callable[[Batch], tuple[Blocks, Features]]
+"""Gives what a network's `forward` takes: DGL blocks, and tensors with a row for each review."""
 
 
 @dataclass(frozen=True)
@@ -48,9 +74,9 @@ def neighbourhood(
     counts = np.minimum(np.searchsorted(ends[order], nodes, side="right") - starts, MAX_NEIGHBOURS)
     chosen = order[ranges(starts[inverse], counts[inverse])]
     target = np.repeat(np.arange(len(inverse)), counts[inverse])
-    review = graph.review_of[relation][edges[chosen]]
+    review = graph.reviews_of(relation, edges[chosen])
 
-    kept = graph.pairs[OTHER[side]][review] != pairs[OTHER[side]][target]
+    kept = graph.edges.pairs[OTHER[side]][review] != pairs[OTHER[side]][target]
     distinct, source = np.unique(sources[chosen[kept]], return_inverse=True)
     block = dgl.create_block(
         (torch.from_numpy(source), torch.from_numpy(target[kept])),

@@ -11,9 +11,9 @@ from hetero_sentiment.aspects.opinions import Opinions
 from hetero_sentiment.data import Reviews, rating_label
 from hetero_sentiment.evaluation.held_out import rows_of_split
 from hetero_sentiment.evaluation.metrics import evaluation, scores
-from hetero_sentiment.models.predictor import Predictor
+from hetero_sentiment.inference.predictor import Predictor
+from hetero_sentiment.inference.record import Record
 from hetero_sentiment.report import charts, quality, standouts
-from hetero_sentiment.storage import Record
 from hsent_core.errors import UsageError
 from hsent_core.progress import Progress
 
@@ -25,11 +25,8 @@ def report_page(
 ) -> str:
     if split not in ("dev", "test"):
         raise UsageError(f'A report scores the split dev or test, not "{split}".')
-    rows, config, ratings = (
-        rows_of_split(reviews, split, record.splits),
-        predictor.config,
-        predictor.scale.ratings,
-    )
+    rows = rows_of_split(reviews, split, record.splits)
+    family, ratings = predictor.family, predictor.scale.ratings
     truth = rows["rating"].to_numpy(float)
     probabilities, anonymous = quality.predictions(predictor, rows, progress)
     reliability = quality.reliability(probabilities, truth, ratings)
@@ -49,10 +46,11 @@ def report_page(
         synthetic=reviews.synthetic or record.summary["synthetic"],
         total=len(reviews.table),
         counts={side: len(table) for side, table in leanings.items()},
-        config=config,
+        config=family.config,
+        has=family.has,
         split=split,
         result=evaluation(probabilities, rows, predictor.graph, predictor.scale),
-        text_alone=scores(anonymous, truth, ratings) if config.has("text") and config.has("graph") else None,
+        text_alone=scores(anonymous, truth, ratings) if family.has("text") and family.has("graph") else None,
         usual=quality.usual_ratings(predictor, rows),
         confusion=quality.confusion(probabilities, truth, ratings),
         reliability=reliability,

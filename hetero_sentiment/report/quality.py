@@ -1,31 +1,28 @@
 """The report's figures on how good a model is."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from hetero_sentiment.data.scale import Floats
 from hetero_sentiment.evaluation.metrics import confidence_bins, scores
-from hetero_sentiment.explanation import edge_probabilities
-from hetero_sentiment.graph.heterograph import SIDES
-from hetero_sentiment.models.predictor import Predictor
-from hetero_sentiment.scale import Floats
+from hetero_sentiment.graph.edges import SIDES
+from hetero_sentiment.inference.predictor import ROWS_AT_ONCE, Predictor
 from hsent_core.progress import Progress
 
-_ROWS_AT_ONCE = 1024
 _PHANTOM_REVIEWS = 5  # Rated like everyone's, so that a baseline makes little of one review.
 
 
 def predictions(predictor: Predictor, rows: pd.DataFrame, progress: Progress) -> tuple[Floats, Floats]:
     """Probabilities as usual, and as if every user and product were new. Each text is encoded once."""
     usual, anonymous = [], []
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
-        some = rows.iloc[start : start + _ROWS_AT_ONCE]
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        some = rows.iloc[start : start + ROWS_AT_ONCE]
         vectors = predictor.vectors(some["text"].tolist())
-        edges, nobody = predictor.edges(some, vectors), np.full(len(some), "", object)
-        usual.append(edge_probabilities(predictor, edges, vectors))
-        anonymous.append(edge_probabilities(predictor, replace(edges, user=nobody, product=nobody), vectors))
+        edges = predictor.edges(some, vectors)
+        usual.append(predictor.calibration(predictor.logits(edges, vectors)))
+        anonymous.append(predictor.calibration(predictor.logits(edges, vectors, hide=SIDES)))
         progress("Predicting", start + len(some), len(rows))
     return np.concatenate(usual), np.concatenate(anonymous)
 
@@ -35,7 +32,7 @@ def usual_ratings(predictor: Predictor, rows: pd.DataFrame) -> dict[str, dict[st
     graph, scale, found = predictor.graph, predictor.scale, {}
     for side in SIDES:
         counts = np.tile(_PHANTOM_REVIEWS * scale.shares, (len(graph.degrees[side]), 1))
-        np.add.at(counts, (graph.pairs[side], scale.classes(graph.edges.rating)), 1)
+        np.add.at(counts, (graph.edges.pairs[side], scale.classes(graph.edges.rating)), 1)
         chosen = counts[graph.ids[side].get_indexer(rows[side].to_numpy(object)) + 1]
         found[side] = scores(chosen / chosen.sum(1, keepdims=True), rows["rating"].to_numpy(), scale.ratings)
     return found

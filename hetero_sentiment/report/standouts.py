@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from hetero_sentiment.graph.heterograph import OTHER, SIDES
-from hetero_sentiment.scale import Floats
+from hetero_sentiment.data.scale import Floats
+from hetero_sentiment.graph.edges import OTHER, SIDES
 
 _SHOWN, _CONTRADICTIONS = 5, 6
 _PHANTOM_REVIEWS = 5  # Ordinary ones, so that one furious review does not make the harshest user.

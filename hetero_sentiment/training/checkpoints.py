@@ -48,40 +48,40 @@ def run_folder(runs: Path, data: str, *, resume: bool) -> Path:
 
 
 class Checkpoints:
-    def __init__(self, path: Path | None, *, run: str, seconds: float, writes: bool) -> None:
-        """`run` is a digest of the data and the settings. Without a `path`, nothing is kept."""
-        self._path, self._run, self._seconds, self._writes = path, run, seconds, writes
-        self._last = time.monotonic()
+    """A run's `position`, the tensors `saved` with it if it was resumed, and writing both now and then."""
 
-    def load(self) -> tuple[Position, dict[str, Tensors]]:
-        if not self._path or not self._path.exists():
+    def __init__(self, path: Path | None = None, run: str = "", seconds: float = 0) -> None:
+        """`run` is a digest of the data and the settings. Without a `path`, nothing is written."""
+        self.position = Position()
+        self.saved: dict[str, Tensors] = {}
+        self._path, self._run, self._seconds, self._last = path, run, seconds, time.monotonic()
+
+    def load(self, path: Path) -> None:
+        if not path.exists():
             log.info("There is no checkpoint, so training starts from the beginning")
-            return Position(), {}
-        groups: dict[str, Tensors] = {}
+            return
         try:
-            with safe_open(self._path, "pt") as file:
+            with safe_open(path, "pt") as file:
                 run, position = file.metadata()["run"], Position(**json.loads(file.metadata()["position"]))
                 for key in file.keys():  # noqa: SIM118
                     group, name = key.split("/", 1)
-                    groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
+                    self.saved.setdefault(group, {})[name] = file.get_tensor(key).clone()
         except (SafetensorError, KeyError, TypeError, ValueError) as error:
-            raise DataError(
-                f"{self._path} is damaged ({first_line(error)}). Train without --resume."
-            ) from error
+            raise DataError(f"{path} is damaged ({first_line(error)}). Train without --resume.") from error
         if run != self._run:
-            raise UsageError(f"{self._path} is of other data or settings. Repeat them, or drop --resume.")
+            raise UsageError(f"{path} is of other data or settings. Repeat them, or drop --resume.")
         log.info("Resuming the %s stage after step %d", position.stage, position.step)
-        return position, groups
+        self.position = position
 
-    def save_if_due(self, position: Position, state: Callable[[], dict[str, Tensors]]) -> None:
-        if not self._path or not self._writes or time.monotonic() - self._last < self._seconds:
+    def save_if_due(self, state: Callable[[], dict[str, Tensors]]) -> None:
+        if not self._path or time.monotonic() - self._last < self._seconds:
             return
         tensors = {
             f"{group}/{name}": part for group, parts in state().items() for name, part in parts.items()
         }
         with atomic(self._path) as partial:
             try:
-                save_file(tensors, partial, {"run": self._run, "position": json.dumps(asdict(position))})
+                save_file(tensors, partial, {"run": self._run, "position": json.dumps(asdict(self.position))})
             except SafetensorError as error:  # How it reports a full disk.
                 raise OSError(first_line(error)) from error
         self._last = time.monotonic()

@@ -11,13 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
+from hsent_core import DEFAULT_ENCODER
 from hsent_core.encoder.checkpoint import Checkpoint
 from hsent_core.encoder.hardware import choose_device, choose_precision
 from hsent_core.encoder.windows import TokenIds, Vectors, Window, cut
 from hsent_core.errors import DataError, first_line
 from hsent_core.progress import Progress, silent
-
-DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TEXTS_AT_ONCE = 256

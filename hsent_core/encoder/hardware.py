@@ -36,12 +36,15 @@ def choose_precision(precision: str, device: str) -> str:
 
 
 def training_precision(device: str) -> str:
-    """The precision of torch's matrix products: the lowest that the hardware runs natively."""
+    """The precision of torch's matrix products: bfloat16 where the hardware has it.
+
+    Never float16, whose loss scaling is unsafe with the network on the CPU and the encoder on a GPU.
+    """
     if device == "cpu":
         return "bfloat16" if _cpu_flags() & {"avx512_bf16", "amx_bf16"} else "float32"
     import torch
 
-    return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
+    return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float32"
 
 
 def has_vnni() -> bool:

@@ -25,7 +25,6 @@ class TorchEncoder(nn.Module):
                 self.transformer.embeddings.register_forward_hook(_in_bfloat16)
         self._checkpoint = checkpoint
         self._dtype = getattr(torch, precision)
-        self.needs_loss_scaling = precision == "float16"
 
     def forward(self, windows: Sequence[TokenIds], pooling: str) -> Tensor:
         """One vector for each window, (n, d): its `first` token's, or the `mean` of all."""

@@ -59,7 +59,7 @@ def test_predict_keeps_ids_and_guards_formulas():
 
 
 def test_predict_streams_in_order_with_or_without_ray(model, reviews, monkeypatch):
-    monkeypatch.setattr("hetero_sentiment.predicting._ROWS_AT_ONCE", 70)
+    monkeypatch.setattr("hetero_sentiment.streaming.ROWS_AT_ONCE", 70)
     for flag in ("", "--ray"):
         assert hsent(f"predict model reviews.csv -o out.parquet {flag}").exit_code == 0
         found = pd.read_parquet("out.parquet")

@@ -1,7 +1,12 @@
 import pytest
 
 from hetero_sentiment import HsentError
-from hetero_sentiment.config import resolve
+from hetero_sentiment.config import chosen_settings
+from hetero_sentiment.families import family_for
+
+
+def resolve(source, device, **given):
+    return family_for(chosen_settings(source, device, **given)).config
 
 
 def test_auto_follows_the_device():
@@ -24,7 +29,7 @@ def test_flags_override_the_file_which_overrides_the_preset(tmp_path):
     path = tmp_path / "run.toml"
     path.write_text('preset = "best"\nepochs = 5\nseed = 1\nwithout = ["ngrams"]', encoding="utf-8-sig")
     config = resolve(path, device="cpu", seed=2, epochs=None)
-    assert (config.fine_tune, config.epochs, config.seed, config.has("ngrams")) == (True, 5, 2, False)
+    assert (config.fine_tune, config.epochs, config.seed, config.without) == (True, 5, 2, ("ngrams",))
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ import pytest
 import hetero_sentiment
 from hetero_sentiment import RatingModel
 from hetero_sentiment.config import Config
+from hetero_sentiment.families import presets
 from hsent_cli.hsent import main
 
 RELEASED = Path(__file__).with_name("format-1")
@@ -53,20 +54,29 @@ SETTINGS = (
 )
 
 
-def parameters(owner, names):
-    return {name: " ".join(inspect.signature(getattr(owner, name)).parameters) for name in names}
+def assert_kept(owner, released):
+    """Released parameters keep their names and order, and new ones have defaults."""
+    for name, spelt in released.items():
+        found, names = inspect.signature(getattr(owner, name)).parameters, spelt.split()
+        assert [parameter for parameter in found if parameter in names] == names
+        for place, parameter in enumerate(found.values()):
+            if parameter.name not in names:
+                assert parameter.default is not parameter.empty
+                assert parameter.kind is parameter.KEYWORD_ONLY or place >= len(names)
 
 
 def test_public_names():
-    assert set(hetero_sentiment.__all__) == {*CALLS, "RatingModel", "HsentError", "DataError", "UsageError"}
-    assert {name for name in vars(RatingModel) if name[0] != "_"} == {*METHODS, "metrics"}
-    assert parameters(hetero_sentiment, CALLS) == CALLS
-    assert parameters(RatingModel, METHODS) == METHODS
+    assert set(hetero_sentiment.__all__) >= {*CALLS, "RatingModel", "HsentError", "DataError", "UsageError"}
+    assert set(vars(RatingModel)) >= {*METHODS, "metrics"}
+    assert_kept(hetero_sentiment, CALLS)
+    assert_kept(RatingModel, METHODS)
 
 
 def test_flags_and_settings():
-    assert {n: " ".join(o for p in c.params for o in p.opts) for n, c in main.commands.items()} == FLAGS
-    assert " ".join(field.name for field in fields(Config)) == SETTINGS
+    for name, flags in FLAGS.items():
+        assert {flag for option in main.commands[name].params for flag in option.opts} >= set(flags.split())
+    assert {field.name for field in fields(Config)} >= set(SETTINGS.split())
+    assert set(presets()) >= {"auto", "fast", "best", "paper"}
 
 
 @pytest.mark.parametrize("preset", ["fast", "best", "paper"])

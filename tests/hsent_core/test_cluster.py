@@ -1,9 +1,12 @@
+import ipaddress
 import itertools
 import os
 import signal
 import socket
 import sys
 import time
+import urllib.parse
+import urllib.request
 import uuid
 
 import pytest
@@ -21,9 +24,15 @@ def ray():
         yield ray
 
 
-def test_the_private_cluster_is_on_loopback_without_the_api_server(ray):
-    assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]
-    assert "dashboard" not in ray._private.worker._global_node.all_processes
+def test_the_private_cluster_is_on_loopback_and_its_http_leads_nowhere(ray):
+    (node,) = ray.nodes()
+    assert ipaddress.ip_address(node["NodeManagerAddress"]).is_loopback
+    (proxies,) = map_on_ray(lambda: lambda _: urllib.request.getproxies(), [1])
+    proxy = urllib.parse.urlsplit(proxies["http"])
+    assert proxy.hostname == "127.0.0.1" and proxies["no"] == "localhost,127.0.0.1,127.0.0.2"
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection((proxy.hostname, proxy.port))
+    assert urllib.request.getproxies().get("http") != proxies["http"]
 
 
 def test_results_keep_their_order_and_each_process_loads_once(ray, monkeypatch):

@@ -7,7 +7,6 @@ import pytest
 from hetero_sentiment import DataError, RatingModel, UsageError
 from hetero_sentiment.data import load_reviews, planted_opinions
 from hetero_sentiment.graph.heterograph import MENTIONS, ReviewGraph
-from hetero_sentiment.models.predictor import build_network
 
 NEW = pd.DataFrame(
     {
@@ -40,14 +39,13 @@ def test_clear_planted_opinions_come_back(aspect_model):
 def test_a_reviews_own_rating_does_not_reach_its_prediction(aspect_model, reviews):
     predictor = aspect_model._predictor
     row, edges = load_reviews(reviews.iloc[:1]).table, predictor.graph.edges
-    user, product = edges.user == row["user"][0], edges.product == row["product"][0]
+    own = predictor.edges(row, predictor.vectors(row["text"].tolist()))
+    user, product = edges.user == own.user, edges.product == own.product
     assert edges.aspects[user & product].nnz
 
     def with_ratings_turned(chosen):
-        graph = ReviewGraph(replace(edges, rating=np.where(chosen, edges.rating % 5 + 1, edges.rating)))
-        network = build_network(predictor.config, graph, predictor.scale, predictor.encoder)
-        network.load_state_dict(predictor.network.state_dict())
-        return replace(predictor, graph=graph, network=network).probabilities(row)
+        turned = replace(edges, rating=np.where(chosen, edges.rating % 5 + 1, edges.rating))
+        return replace(predictor, graph=ReviewGraph(turned, predictor.graph.ids)).probabilities(row)
 
     before = predictor.probabilities(row)
     assert with_ratings_turned(user & product) == pytest.approx(before, abs=1e-6)

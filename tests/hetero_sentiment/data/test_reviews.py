@@ -214,7 +214,7 @@ def test_summary(file):
 
 
 def test_options_load_without_pandas():
-    code = "import sys, hetero_sentiment.data.options; sys.exit('pandas' in sys.modules)"
+    code = "import sys, hetero_sentiment.read_options; sys.exit('pandas' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

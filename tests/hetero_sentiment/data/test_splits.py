@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hetero_sentiment.data import assign_splits, demo_reviews, fingerprints, load_reviews
-from hetero_sentiment.data.options import SPLIT_METHODS
+from hetero_sentiment.read_options import SPLIT_METHODS
 from hsent_core.errors import DataError, UsageError
 
 

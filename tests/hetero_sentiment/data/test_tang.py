@@ -6,7 +6,7 @@ import py7zr
 import pytest
 
 from hetero_sentiment.data import load_reviews
-from hetero_sentiment.data.benchmarks import BENCHMARKS, Benchmark
+from hetero_sentiment.data.named_sets import BENCHMARKS, Benchmark
 from hetero_sentiment.data.tang import natural_text
 from hsent_core.errors import DataError
 

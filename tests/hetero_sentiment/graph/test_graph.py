@@ -1,44 +1,53 @@
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
+from hetero_sentiment.data.scale import Scale
+from hetero_sentiment.families import family_for
 from hetero_sentiment.graph.attentive_sage import AttentiveSage
 from hetero_sentiment.graph.averages import Averages
-from hetero_sentiment.graph.edges import Edges
-from hetero_sentiment.graph.heterograph import MENTIONS, REVIEWS, UNSEEN, ReviewGraph
-from hetero_sentiment.graph.plain_sage import PlainSage
-from hetero_sentiment.graph.sampling import MAX_NEIGHBOURS, Sample, neighbourhood
-from hetero_sentiment.models.batch import Batch
-from hetero_sentiment.models.rated import RatedNetwork
-from hetero_sentiment.scale import Scale
+from hetero_sentiment.graph.edges import SIDES, UNSEEN, Edges, node_ids
+from hetero_sentiment.graph.heterograph import MENTIONS, REVIEWS, ReviewGraph, locate
+from hetero_sentiment.graph.plain_sage import PlainSage, sample_hops
+from hetero_sentiment.graph.sampling import MAX_NEIGHBOURS, Batch, Sample, neighbourhood
 
 SCALE = Scale(np.array([1.0, 3.0]), np.array([0.5, 0.5]))  # Standardised, the ratings are -1 and 1.
 
 
-def edges(rows, aspects=0):
+def nodes(graph, *pairs):
+    return locate(graph.ids, pd.DataFrame(pairs, columns=SIDES), np.arange(len(pairs), dtype=np.uint64))
+
+
+def graph_of(rows, aspects=0):
     """From (user, product, rating). Fingerprints count up, so the graph keeps this order."""
-    users, products, ratings = zip(*rows, strict=True)
+    users, products, ratings = map(pd.Series, zip(*rows, strict=True))
     random, n = np.random.default_rng(0), len(rows)
-    return Edges(
-        fingerprint=np.arange(n, dtype=np.uint64),
-        user=np.array(users, object),
-        product=np.array(products, object),
+    prints = np.arange(n, dtype=np.uint64)
+    (users, user_ids), (products, product_ids) = node_ids(users, prints), node_ids(products, prints)
+    edges = Edges(
+        fingerprint=prints,
+        user=users + 1,
+        product=products + 1,
         day=random.uniform(0, 100, n),
         scores=random.normal(size=(n, 2)).astype(np.float32),
         topic=random.normal(size=(n, 3)).astype(np.float32) / 3,
         aspects=sparse.csr_array(random.integers(0, 2, (n, aspects)).astype(np.float32)),
         rating=np.array(ratings, float),
     )
+    return ReviewGraph.build(edges, {"user": user_ids, "product": product_ids})
 
 
-SMALL = edges([("ann", "x", 3), ("ann", "x", 1), ("ann", "y", 3), ("ann", "z", 3), ("bo", "x", 1)])
+SMALL = [("ann", "x", 3), ("ann", "x", 1), ("ann", "y", 3), ("ann", "z", 3), ("bo", "x", 1)]
 
 
 def test_each_review_is_an_edge_each_way():
-    graph = ReviewGraph(SMALL)
+    graph = graph_of(SMALL)
     assert set(graph.heterograph.canonical_etypes) == {
         ("user", "writes", "product"),
         ("product", "reviewed_by", "user"),
@@ -48,18 +57,18 @@ def test_each_review_is_an_edge_each_way():
         [1, 1, 2, 3, 1],
     ]
     assert graph.degrees["user"].tolist() == [0, 4, 1]
-    assert graph.locate(edges([("new", "z", 1)])).user.tolist() == [UNSEEN]
+    assert nodes(graph, ("new", "z"))["user"].tolist() == [UNSEEN]
 
 
 def test_reviews_without_a_user_do_not_share_one():
-    graph = ReviewGraph(edges([("", "x", 1), ("", "x", 3)]))
+    graph = graph_of([("", "x", 1), ("", "x", 3)])
     assert graph.degrees["user"].tolist() == [0, 1, 1]
     assert graph.degrees["product"].tolist() == [0, 2]
 
 
 def test_averages_leave_out_the_pair_and_its_repeats():
-    graph = ReviewGraph(SMALL)
-    pairs = graph.locate(edges([("ann", "x", 1), ("ann", "new", 1), ("bo", "x", 1)]))
+    graph = graph_of(SMALL)
+    pairs = nodes(graph, ("ann", "x"), ("ann", "new"), ("bo", "x"))
     profile = Averages(graph, SCALE).profile(pairs, "user")
     # Sums of the standardised ratings, over the degree and three phantom edges.
     np.testing.assert_allclose(profile[:, 0], [2 / 5, 2 / 7, 0])
@@ -68,21 +77,20 @@ def test_averages_leave_out_the_pair_and_its_repeats():
 
 @pytest.mark.parametrize("sample", [None, Sample(fanout=10, seed=0)])
 def test_each_review_loses_only_its_own_pair(sample):
-    graph = ReviewGraph(SMALL)
-    near = neighbourhood(graph, REVIEWS["user"], graph.locate(SMALL[[0, 2, 4]]), sample)
+    graph = graph_of(SMALL)
+    near = neighbourhood(graph, REVIEWS["user"], graph.edges[[0, 2, 4]].pairs, sample)
     assert [near.review[near.target == row].tolist() for row in range(3)] == [[2, 3], [0, 1, 3], []]
 
 
 def test_aspect_edges_of_the_pair_are_left_out_too():
-    reviews = edges([("ann", "x", 3), ("ann", "y", 1)], aspects=6)
-    graph = ReviewGraph(reviews)
-    near = neighbourhood(graph, MENTIONS["user"], graph.locate(reviews[[0]]), None)
-    assert near.sources.tolist() == reviews.aspects[[1]].indices.tolist() != []
+    graph = graph_of([("ann", "x", 3), ("ann", "y", 1)], aspects=6)
+    near = neighbourhood(graph, MENTIONS["user"], graph.edges[[0]].pairs, None)
+    assert near.sources.tolist() == graph.edges.aspects[[1]].indices.tolist() != []
 
 
 def test_a_huge_node_is_sampled_repeatably_and_capped():
-    graph = ReviewGraph(edges([("bot", f"p{number}", 1) for number in range(5000)]))
-    pairs = graph.locate(edges([("bot", "new", 1)]))
+    graph = graph_of([("bot", f"p{number}", 1) for number in range(5000)])
+    pairs = nodes(graph, ("bot", "new"))
     first, again, other = (
         neighbourhood(graph, REVIEWS["user"], pairs, Sample(20, seed)).review.tolist() for seed in (1, 1, 2)
     )
@@ -92,26 +100,22 @@ def test_a_huge_node_is_sampled_repeatably_and_capped():
 
 
 def test_attentive_sage_is_a_weighted_shrunk_mean():
-    graph = ReviewGraph(SMALL)
-    near = neighbourhood(graph, REVIEWS["user"], graph.locate(SMALL[[0]]), None)
+    graph = graph_of(SMALL)
+    near = neighbourhood(graph, REVIEWS["user"], graph.edges[[0]].pairs, None)
     layer = AttentiveSage(own=1, source=1, content=1, likeness=1).requires_grad_(False)
     for parameter in (layer.attention.bias, layer.message.bias, *layer.conv.fc_self.parameters()):
         parameter.zero_()
     layer.message.weight.fill_(1)
     layer.conv.fc_neigh.weight.copy_(torch.eye(layer.width))
-    state = layer(
-        near,
-        own=torch.ones(1, 1),
-        source=torch.ones(2, 1),
-        content=torch.tensor([[10.0], [20.0]]),
-        likeness=torch.tensor([[1.0], [3.0]]).log(),
-    )
+    near.block.edata["content"] = torch.tensor([[10.0], [20.0]])
+    near.block.edata["likeness"] = torch.tensor([[1.0], [3.0]]).log()
+    state = layer(near.block, source=torch.ones(2, 1), own=torch.ones(1, 1))
     assert state[0, 0].item() == pytest.approx((1 * 10 + 3 * 20) / (1 + 3 + 2))
 
 
 def test_plain_sage_is_the_papers_equation():
-    graph = ReviewGraph(SMALL)
-    sage = PlainSage(graph, width=4).requires_grad_(False)
+    graph = graph_of(SMALL)
+    sage = PlainSage(graph.sizes, width=4).requires_grad_(False)
     counts = torch.zeros(3, 4).index_put_(
         (torch.tensor([1, 1, 1, 1, 2]), torch.tensor([1, 1, 2, 3, 1])), torch.tensor(1.0), accumulate=True
     )
@@ -124,18 +128,17 @@ def test_plain_sage_is_the_papers_equation():
                 (layer["product"], products, counts.T, users),
             ]
         )
-    found = sage(graph.locate(edges([("bo", "y", 1), ("new", "x", 1)])), None)
+    found = sage(*sample_hops(graph, Batch(graph.edges[:2].at(nodes(graph, ("bo", "y"), ("new", "x"))))))
     torch.testing.assert_close(found, torch.cat([users[[2, 0]], products[[2, 1]]], 1))
 
 
 def logits_of_first(rows, sample):
-    graph = ReviewGraph(edges(rows, aspects=3))
-    network = RatedNetwork(graph, SCALE, read_graph=True, sage=True, width=8, text_width=0)
+    graph, family = graph_of(rows, aspects=3), family_for({"preset": "fast", "without": (), "width": 8})
+    network = family.network(graph, SCALE, 0)
     random = torch.Generator().manual_seed(0)
     for parameter in network.parameters():
         parameter.data = torch.randn(parameter.shape, generator=random) / 3
-    first = graph.edges[[0]]
-    return network(Batch(first, graph.locate(first), sample), None).logits.detach()
+    return network(*family.sampler(graph, SCALE)(Batch(graph.edges[[0]], sample))).logits.detach()
 
 
 @settings(max_examples=25)
@@ -152,3 +155,15 @@ def test_a_rating_two_hops_away_does_reach_it():
     near = [("a", "x", 1), ("a", "y", 1)]
     low, high = (logits_of_first([*near, ("b", "y", rating)], None) for rating in (1, 3))
     assert (low - high).abs().max() > 1e-3
+
+
+def test_a_graph_reads_memory_mapped_arrays_in_place(tmp_path):
+    graph, mapped = graph_of(SMALL), {}
+    for name in vars(graph.edges).keys() - {"aspects"}:
+        np.save(tmp_path / name, getattr(graph.edges, name), allow_pickle=False)
+        mapped[name] = np.load(tmp_path / f"{name}.npy", mmap_mode="r")
+    on_disk = ReviewGraph(replace(graph.edges, **mapped), graph.ids)
+    assert isinstance(on_disk.edges.user, np.memmap)
+    pairs = nodes(graph, ("ann", "y"))
+    assert neighbourhood(on_disk, REVIEWS["user"], pairs, None).review.tolist() == [0, 1, 3]
+    assert Averages(on_disk, SCALE).profile(pairs, "user")[0, 0] == pytest.approx(1 / 6)

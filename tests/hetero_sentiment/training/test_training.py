@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from hetero_sentiment import DataError, RatingModel, UsageError, train
-from hetero_sentiment.training.vector_cache import cached_vectors
+from hetero_sentiment.features.vector_cache import cached_vectors
 from hsent_core.encoder import Encoder
 from hsent_core.progress import silent
 

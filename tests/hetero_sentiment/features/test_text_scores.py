@@ -1,13 +1,12 @@
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.special import softmax
 from sklearn.linear_model import Ridge as SklearnRidge
 
-from hetero_sentiment.models.calibration import Calibration
-from hetero_sentiment.models.ngrams import Ngrams, count_ngrams
-from hetero_sentiment.models.ridge import Ridge
-from hetero_sentiment.scale import Scale
+from hetero_sentiment.data.scale import Scale
+from hetero_sentiment.features.ngrams import Ngrams, count_ngrams
+from hetero_sentiment.features.ridge import Ridge
+from hetero_sentiment.inference.calibration import Calibration
 
 
 def test_words_stems_and_pairs_are_counted_within_a_text():
@@ -28,7 +27,7 @@ def test_out_of_fold_scores_are_those_of_a_ridge_that_never_saw_the_fold():
     features = random.normal(size=(80, 5)).astype(np.float32)
     ratings = features @ np.arange(5) + random.normal(size=80)
     ratings = (ratings - ratings.mean()) / ratings.std()
-    ids = pd.Index([f"{number:02}" for number in range(80)])
+    ids = np.arange(80)
     _, scores = Ridge.fit(features, ratings, ids, ids, ids=False)
     centred, held = features - features.mean(0), np.arange(80) % 8 == 3
     expected = SklearnRidge(2.0, fit_intercept=False).fit(centred[~held], ratings[~held])

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from hetero_sentiment import DataError
-from hetero_sentiment.explanation import MAX_CHARACTERS
+from hetero_sentiment.inference.explanations import MAX_CHARACTERS
 
 REVIEW = {"user": "demo-user-001", "product": "demo-laptop-02", "text": "Superb battery, awful screen."}
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -13,7 +14,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import murmurhash3_32
 from sklearn.utils.extmath import randomized_svd
 
-from hsent_core.encoder import Vectors
+from hsent_core.encoder import Vectors, unit
 
 # Punctuation and emoji count as words, and so does each character of a script without spaces.
 _WORD = re.compile(r"[^\W\u3040-\u30ff\u3400-\u9fff]+|[^\s\ud800-\udfff]")
@@ -68,9 +69,13 @@ class Ngrams:
         axes = randomized_svd(common, min(_TOPICS, *common.shape), n_iter=2, random_state=0)[2].T
         return cls(plain.keys, plain.idf, np.vstack([axes, (common @ axes).mean(0)]))
 
+    @cached_property
+    def _index(self) -> pd.Index:
+        return pd.Index(self.keys)
+
     def weights(self, counts: Counts) -> sparse.csr_array:
         """(texts, n-grams)."""
-        known, runs = pd.Index(self.keys), []
+        known, runs = self._index, []
         for keys, run in counts:
             cells = run.tocoo()
             columns = known.get_indexer(keys).astype(np.int32)[cells.col]
@@ -79,10 +84,12 @@ class Ngrams:
             lengths = np.sqrt(np.bincount(rows, weights**2)).astype(np.float32)
             weights /= 3.2 * lengths[rows] ** _LENGTH_NORMALISATION  # 3.2 makes a usual row a unit vector.
             runs.append(sparse.csr_array((weights, (rows, columns)), shape=(run.shape[0], len(known))))
-        return sparse.vstack(runs, format="csr")
+        return runs[0] if len(runs) == 1 else sparse.vstack(runs, format="csr")
 
     def topic(self, weights: sparse.csr_array) -> Vectors:
         """(texts, t): unit vectors, whose products say how alike two texts are."""
         if not self.topics.size:
             return np.zeros((weights.shape[0], 0), np.float32)
-        return normalize(normalize(weights[:, : len(self.topics) - 1]) @ self.topics[:-1] - self.topics[-1])
+        common = weights[:, : len(self.topics) - 1]
+        lengths = np.sqrt(common.power(2).sum(1)).clip(1e-9)
+        return unit(common @ self.topics[:-1] / lengths[:, None] - self.topics[-1])

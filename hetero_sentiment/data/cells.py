@@ -50,6 +50,8 @@ class DateReader:
         self._warned = False
 
     def __call__(self, cells: pd.Series, source: str) -> pd.Series:
+        if not any(cells.tolist()):
+            return pd.Series(float("nan"), index=cells.index)
         locate = locator(cells, source)
         self._order = self._order or infer_order(cells, locate)
         days = parse_dates(cells, self._order)

@@ -1,21 +1,30 @@
-"""`RatingModel`: what a user does with a trained model."""
+"""`train` and `RatingModel`: the public face of ratings."""
 
 import copy
+import time
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
 
-from hetero_sentiment import storage
 from hetero_sentiment.aspects.effects import aspect_effects
+from hetero_sentiment.config import chosen_settings
 from hetero_sentiment.data import ReadOptions, Reviews, iter_unrated, load_reviews
 from hetero_sentiment.evaluation.held_out import rows_of_split
 from hetero_sentiment.evaluation.metrics import evaluation
-from hetero_sentiment.explanation import explanation
-from hetero_sentiment.models.predictor import Predictor
-from hetero_sentiment.predicting import with_predictions
+from hetero_sentiment.families import family_for
+from hetero_sentiment.formats import model_folder
+from hetero_sentiment.inference.explanations import explanation
+from hetero_sentiment.inference.predictor import Predictor
+from hetero_sentiment.inference.record import Record
+from hetero_sentiment.inference.updates import updated
 from hetero_sentiment.report.page import report_page
-from hetero_sentiment.updating import updated
+from hetero_sentiment.streaming import with_predictions
+from hetero_sentiment.training.checkpoints import checkpoint_path
+from hetero_sentiment.training.pipeline import train_model
+from hetero_sentiment.training.processes import processes
+from hsent_core.encoder.hardware import choose_device
 from hsent_core.errors import UsageError
 from hsent_core.files import atomic, refuse_overwrite
 from hsent_core.progress import Progress, silent
@@ -26,23 +35,21 @@ Data: TypeAlias = pd.DataFrame | str | Path
 class RatingModel:
     """Predicts a review's rating from its text, user and product. Get one from `train` or `load`."""
 
-    def __init__(self, predictor: Predictor, record: storage.Record) -> None:
+    def __init__(self, predictor: Predictor, record: Record) -> None:
         self._predictor, self._record = predictor, record
 
     def __repr__(self) -> str:
-        predictor = self._predictor
-        return (
-            f"<RatingModel: {predictor.config.preset}, {len(predictor.graph.edges):,} reviews in its graph>"
-        )
+        preset, reviews = self._predictor.family.config.preset, len(self._predictor.graph.edges)
+        return f"<RatingModel: {preset}, {reviews:,} reviews in its graph>"
 
     @classmethod
     def load(cls, folder: str | Path, *, device: str = "auto") -> "RatingModel":
         """Open a model folder. This needs no network, and runs no code from the folder."""
-        return cls(*storage.load(Path(folder), device))
+        return cls(*model_folder.load(Path(folder), device))
 
     def save(self, folder: str | Path) -> None:
         """Write a self-contained folder. It may replace another model, and does so whole or not at all."""
-        storage.save(self._predictor, self._record, Path(folder))
+        model_folder.save(self._predictor, self._record, Path(folder))
 
     @property
     def metrics(self) -> dict[str, Any]:
@@ -70,8 +77,8 @@ class RatingModel:
 
     def aspects(self, *, product: str | None = None, user: str | None = None, top: int = 10) -> pd.DataFrame:
         """What training reviews praise and blame: `aspect`, `mentions`, `effect`, `interval`, `examples`."""
-        graph = self._predictor.graph
-        return aspect_effects(self._record.opinions, graph, product=product, user=user, top=top)
+        ids = self._predictor.graph.ids
+        return aspect_effects(self._record.opinions, ids, product=product, user=user, top=top)
 
     def report(
         self,
@@ -104,5 +111,52 @@ class RatingModel:
         return RatingModel(*updated(self._predictor, self._record, reviews, progress))
 
     def _read(self, data: Data, read: ReadOptions | None, progress: Progress) -> Reviews:
-        need_ids = self._predictor.config.has("graph")
+        need_ids = self._predictor.family.has("graph")
         return load_reviews(data, read or ReadOptions(), need_ids=need_ids, progress=progress)
+
+
+def train(
+    data: Data,
+    *,
+    preset: str | None = None,
+    out: str | Path | None = None,
+    without: Iterable[str] | None = None,
+    aspects: bool | None = None,
+    encoder: str | Path | None = None,
+    epochs: int | None = None,
+    seed: int | None = None,
+    split_by: str | None = None,
+    config: str | Path | Mapping[str, Any] | None = None,
+    resume: bool = False,
+    device: str = "auto",
+    read: ReadOptions | None = None,
+    progress: Progress = silent,
+) -> RatingModel:
+    """Train on the train split of `data`, choose and calibrate on dev, and score dev and test.
+
+    `data` is a DataFrame, a file, a folder of splits, or "demo", "imdb", "yelp13" or "yelp14". The
+    arguments are the flags of `hsent train`; one left as None comes from `config` (a TOML file or
+    a mapping), or else from the preset. With `out`, the model is saved there, and checkpoints for
+    `resume` are kept beside it meanwhile.
+    """
+    began, device = time.monotonic(), choose_device(device)
+    without = without if without is None or isinstance(without, str) else tuple(without)
+    flags = {"preset": preset, "without": without, "aspects": aspects, "epochs": epochs, "seed": seed}
+    encoder = encoder and str(encoder)
+    family = family_for(chosen_settings(config, device, **flags, encoder=encoder, split_by=split_by))
+    if out is not None:
+        model_folder.check_destination(Path(out))
+    elif resume:
+        raise UsageError("Resuming needs the unfinished run's --out.")
+    reviews = load_reviews(data, read or ReadOptions(), need_ids=family.has("graph"), progress=progress)
+    checkpoint = None if out is None else checkpoint_path(Path(out))
+    with processes(device) as team:
+        predictor, record = train_model(
+            reviews, family, checkpoint=checkpoint, resume=resume, device=device, team=team, progress=progress
+        )
+    record.summary["seconds"] = time.monotonic() - began
+    model = RatingModel(predictor, record)
+    if out is not None and checkpoint and not team.rank:
+        model.save(out)
+        checkpoint.unlink(missing_ok=True)
+    return model

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-from hetero_sentiment.scale import Floats, Scale
+from hetero_sentiment.data.scale import Floats, Scale
 
 _PRIOR = 30.0  # Pulls toward no change, about as hard as this many reviews.
 _FLOOR = 1e-4  # No rating is impossible.

@@ -4,9 +4,8 @@ docs/formats.md describes it. A released format must open for good: to change it
 and read the old one too.
 """
 
-import hashlib
 import json
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -18,39 +17,30 @@ from safetensors import numpy as safetensors
 from scipy import sparse
 
 from hetero_sentiment.aspects.opinions import ASPECT_FILES, Opinions
-from hetero_sentiment.config import Config
-from hetero_sentiment.evaluation.held_out import Splits
-from hetero_sentiment.graph.edges import Edges
-from hetero_sentiment.graph.heterograph import SIDES, ReviewGraph
-from hetero_sentiment.models.calibration import Calibration
-from hetero_sentiment.models.ngrams import Ngrams
-from hetero_sentiment.models.predictor import Predictor, build_network
-from hetero_sentiment.models.ridge import Ridge
-from hetero_sentiment.models.text_scores import TextScorer
-from hetero_sentiment.scale import Scale
+from hetero_sentiment.data.scale import Scale
+from hetero_sentiment.families import family_for
+from hetero_sentiment.features.ngrams import Ngrams
+from hetero_sentiment.features.ridge import Ridge
+from hetero_sentiment.features.text_scores import TextScorer
+from hetero_sentiment.graph.edges import ANONYMOUS, SIDES, Edges, node_ids
+from hetero_sentiment.graph.heterograph import ReviewGraph
+from hetero_sentiment.inference.calibration import Calibration
+from hetero_sentiment.inference.predictor import Predictor
+from hetero_sentiment.inference.record import Record
 from hsent_core.encoder import Encoder
 from hsent_core.encoder.checkpoint import FILES
 from hsent_core.encoder.hardware import choose_device
 from hsent_core.errors import DataError, UsageError, first_line
-from hsent_core.files import atomic
+from hsent_core.files import atomic, sha256
 
 FORMAT = 1
 _MANIFEST = "model.json"
 _CHECKED = ("ids.json", "arrays.safetensors", *ASPECT_FILES, *(f"encoder/{file}" for file in FILES))
 _OURS = {_MANIFEST, "metrics.json", "encoder", *_CHECKED}
 _CHANNELS = {"ngrams": Ngrams, "of_ngrams": Ridge, "of_vectors": Ridge}
+_DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, RuntimeError, SafetensorError)
 
 Arrays = dict[str, np.ndarray]
-
-
-@dataclass(frozen=True)
-class Record:
-    """What a model knows of its own training."""
-
-    summary: dict[str, Any]  # data, synthetic, seconds, dev and test.
-    history: list[dict[str, Any]]  # For each epoch: stage, epoch, train_nll and dev.
-    splits: Splits
-    opinions: Opinions | None = None
 
 
 def check_destination(folder: Path) -> None:
@@ -71,12 +61,12 @@ def check_destination(folder: Path) -> None:
 
 def save(predictor: Predictor, record: Record, folder: Path) -> None:
     check_destination(folder)
-    ids, graph = _flatten(predictor.graph.edges)
+    ids, graph = _flatten(predictor.graph)
     groups = {
         "graph": graph,
         "splits": record.splits,
         "network": {name: part.numpy() for name, part in predictor.network.state_dict().items()},
-        **{name: vars(channel) for name in _CHANNELS if (channel := getattr(predictor.scorer, name))},
+        **{name: asdict(channel) for name in _CHANNELS if (channel := getattr(predictor.scorer, name))},
     }
     arrays = {f"{group}/{name}": part for group, parts in groups.items() for name, part in parts.items()}
     with atomic(folder) as new:
@@ -92,11 +82,11 @@ def save(predictor: Predictor, record: Record, folder: Path) -> None:
             record.opinions.save(new)
         manifest = {
             "format": FORMAT,
-            "config": asdict(predictor.config),
+            "config": asdict(predictor.family.config),
             "precision": predictor.encoder and predictor.encoder.precision,
             "scale": asdict(predictor.scale),
             "calibration": asdict(predictor.calibration),
-            "sha256": {name: _sha256(new / name) for name in _CHECKED if (new / name).exists()},
+            "sha256": {name: sha256(new / name) for name in _CHECKED if (new / name).exists()},
         }
         _write_json(new / _MANIFEST, manifest)
 
@@ -110,15 +100,7 @@ def load(folder: Path, device: str) -> tuple[Predictor, Record]:
         newer = manifest["format"] > FORMAT
         if not newer:
             return _load(folder, manifest, device)
-    except (
-        OSError,
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        RuntimeError,
-        SafetensorError,
-    ) as error:
+    except _DAMAGE as error:
         raise DataError(
             f"The model {folder} is damaged ({first_line(error)}). Copy or train it again."
         ) from error
@@ -129,18 +111,19 @@ def load(folder: Path, device: str) -> tuple[Predictor, Record]:
 
 
 def _load(folder: Path, manifest: dict[str, Any], device: str) -> tuple[Predictor, Record]:
-    config = Config(**manifest["config"] | {"without": tuple(manifest["config"]["without"])})
-    for name in [name for name in _CHECKED if config.has("text") or not name.startswith("encoder/")]:
+    family = family_for(manifest["config"] | {"without": tuple(manifest["config"]["without"])})
+    config = family.config
+    for name in [name for name in _CHECKED if family.has("text") or not name.startswith("encoder/")]:
         if name in ASPECT_FILES and not config.aspects:
             continue
-        if not (folder / name).is_file() or _sha256(folder / name) != manifest["sha256"][name]:
+        if not (folder / name).is_file() or sha256(folder / name) != manifest["sha256"][name]:
             raise ValueError(f"{name} is missing or has changed")
     groups: dict[str, Arrays] = {}
     for key, part in safetensors.load_file(folder / "arrays.safetensors").items():
         group, name = key.split("/")
         groups.setdefault(group, {})[name] = part
     encoder = None
-    if config.has("text"):
+    if family.has("text"):
         # int8 shifts vectors a little, so only a model that was fitted on them gets it, where it is safe.
         exact = device == "cpu" and manifest["precision"] != "int8"
         encoder = Encoder(
@@ -152,42 +135,41 @@ def _load(folder: Path, manifest: dict[str, Any], device: str) -> tuple[Predicto
         manifest["calibration"]["sharpness"], np.array(manifest["calibration"]["shifts"])
     )
     scorer = TextScorer(**{name: kind(**groups[name]) for name, kind in _CHANNELS.items() if name in groups})
-    graph = ReviewGraph(_edges(json.loads((folder / "ids.json").read_bytes()), groups["graph"]))
-    network = build_network(config, graph, scale, encoder)
+    graph = _graph(json.loads((folder / "ids.json").read_bytes()), groups["graph"])
+    network = family.network(graph, scale, encoder.dimension if encoder and family.reads_encoder else 0)
     network.load_state_dict({name: torch.from_numpy(part) for name, part in groups["network"].items()})
     summary = json.loads((folder / "metrics.json").read_bytes())
     history = summary.pop("history")
     opinions = Opinions.load(folder) if config.aspects else None
     vocabulary = opinions.vocabulary if opinions else None
-    predictor = Predictor(config, scale, encoder, scorer, graph, network, calibration, vocabulary)
+    predictor = Predictor(family, scale, encoder, scorer, graph, network, calibration, vocabulary)
     return predictor, Record(summary, history, groups["splits"], opinions)
 
 
-def _flatten(edges: Edges) -> tuple[dict[str, list[str]], Arrays]:
-    arrays = {field.name: getattr(edges, field.name) for field in fields(edges)}
-    ids = {}
+def _flatten(graph: ReviewGraph) -> tuple[dict[str, list[str]], Arrays]:
+    """The ids, with one empty id for all anonymous nodes, and the edges' arrays with codes into them."""
+    arrays, ids = dict(vars(graph.edges)), {}
     for side in SIDES:
-        arrays[side], distinct = pd.factorize(arrays[side])
-        ids[side] = distinct.tolist()
+        codes, distinct = pd.factorize(graph.ids[side].where(~graph.ids[side].str.startswith(ANONYMOUS), ""))
+        arrays[side], ids[side] = codes[arrays[side] - 1], distinct.tolist()
     aspects = arrays.pop("aspects")
     mentions = {"mention_starts": aspects.indptr, "mentions": aspects.indices}
     return ids, arrays | mentions | {"aspect_count": np.array([aspects.shape[1]])}
 
 
-def _edges(ids: dict[str, list[str]], arrays: Arrays) -> Edges:
+def _graph(stored_ids: dict[str, list[str]], arrays: Arrays) -> ReviewGraph:
     starts, mentions, count = (arrays.pop(name) for name in ("mention_starts", "mentions", "aspect_count"))
-    aspects = sparse.csr_array(
-        (np.ones(len(mentions), np.float32), mentions, starts), (len(starts) - 1, count[0])
-    )
+    shape = (len(starts) - 1, count[0])
+    aspects = sparse.csr_array((np.ones(len(mentions), np.float32), mentions, starts), shape)
     aspects.check_format()  # SciPy would otherwise follow a bad index out of bounds.
-    named = {side: np.array(ids[side], dtype=object)[arrays[side]] for side in SIDES}
-    return Edges(aspects=aspects, **arrays | named)
+    ids = {}
+    for side in SIDES:
+        codes, ids[side] = node_ids(
+            pd.Categorical.from_codes(arrays[side], stored_ids[side]), arrays["fingerprint"]
+        )
+        arrays[side] = codes + 1
+    return ReviewGraph.build(Edges(aspects=aspects, **arrays), ids)
 
 
 def _write_json(path: Path, value: object, indent: int | None = 1) -> None:
     path.write_text(json.dumps(value, indent=indent, default=np.ndarray.tolist) + "\n")
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -7,14 +7,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import torch
 
 from hetero_sentiment.data import iter_unrated
-from hetero_sentiment.graph.edges import Edges
-from hetero_sentiment.graph.heterograph import SIDES, UNSEEN, Pairs
-from hetero_sentiment.models.batch import Batch
-from hetero_sentiment.models.predictor import Predictor, infer
-from hetero_sentiment.scale import Floats
+from hetero_sentiment.graph.edges import SIDES, Edges
+from hetero_sentiment.inference.predictor import Predictor
 from hsent_core.encoder import Vectors
 from hsent_core.errors import DataError
 
@@ -40,7 +36,7 @@ def explanation(predictor: Predictor, cells: dict[str, Any]) -> dict[str, Any]:
         )
     vectors = predictor.vectors([text])
     edge = predictor.edges(review, vectors)
-    probabilities = edge_probabilities(predictor, edge, vectors)[0]
+    probabilities = predictor.calibration(predictor.logits(edge, vectors))[0]
     reviews = _reviews_behind(predictor, edge)
     predicted = float(ratings[probabilities.argmax()])
     return {
@@ -49,7 +45,7 @@ def explanation(predictor: Predictor, cells: dict[str, Any]) -> dict[str, Any]:
         "expected": float(probabilities @ ratings),
         **_parts(predictor, edge, vectors),
         **{f"{side}_reviews": count for side, count in reviews.items()},
-        "words": _marked_words(predictor, review) if predictor.config.has("text") else [],
+        "words": _marked_words(predictor, review) if predictor.family.has("text") else [],
     }
 
 
@@ -70,20 +66,14 @@ def _parts(predictor: Predictor, edge: Edges, vectors: Vectors | None) -> dict[s
     when it comes first and when it comes second.
     """
 
-    pairs = predictor.graph.locate(edge)
-    text = torch.from_numpy(vectors) if vectors is not None and predictor.config.joint else None
-
-    def expected(*hidden: str) -> float:
-        # As in node dropout: under another id, a training review would read its own rating.
-        batch = Batch(edge, pairs, hidden={part: np.array([part in hidden]) for part in (*SIDES, "date")})
-        if predictor.config.paper:
-            batch = Batch(edge, Pairs(*(np.where(side in hidden, UNSEEN, pairs[side]) for side in SIDES)))
-        with torch.no_grad():
-            logits = predictor.network(batch, text).logits.double().numpy()
-        return float(predictor.calibration(logits)[0] @ predictor.scale.ratings)
+    def expected(*hide: str) -> float:
+        # Hidden, and not given another id, under which a training review would read its own rating.
+        return float(
+            predictor.calibration(predictor.logits(edge, vectors, hide))[0] @ predictor.scale.ratings
+        )
 
     neither, user, product, both = expected(*SIDES), expected("product"), expected("user"), expected()
-    base = predictor.scale.mean if predictor.config.has("text") else neither
+    base = predictor.scale.mean if predictor.family.has("text") else neither
     parts = {
         "text": neither - base,
         "user": ((user - neither) + (both - product)) / 2,
@@ -93,13 +83,10 @@ def _parts(predictor: Predictor, edge: Edges, vectors: Vectors | None) -> dict[s
 
 
 def _reviews_behind(predictor: Predictor, edge: Edges) -> dict[str, int]:
-    graph, config = predictor.graph, predictor.config
-    if not config.has("graph"):
+    if not predictor.family.has("graph"):
         return dict.fromkeys(SIDES, 0)
-    nodes = graph.locate(edge)
-    shared = {side: graph.pairs[side] == nodes[side] for side in SIDES}
-    # Only GNNLM reads the user's own reviews of the product.
-    own = 0 if config.paper else (shared["user"] & shared["product"]).sum()
+    shared = {side: predictor.graph.edges.pairs[side] == edge.pairs[side] for side in SIDES}
+    own = (shared["user"] & shared["product"]).sum() * predictor.family.inductive
     return {side: int(shared[side].sum() - own) for side in SIDES}
 
 
@@ -118,7 +105,7 @@ def _marked_words(predictor: Predictor, review: pd.DataFrame) -> list[dict[str, 
     edges = predictor.edges(review.iloc[[0] * len(texts)].assign(text=texts), vectors)
     # A training review keeps its out-of-fold scores, which its shortened copies cannot be compared with.
     edges = replace(edges, scores=predictor.scorer(texts, vectors)[0])
-    expected = edge_probabilities(predictor, edges, vectors) @ predictor.scale.ratings
+    expected = predictor.calibration(predictor.logits(edges, vectors)) @ predictor.scale.ratings
     effects = expected[0] - expected[1:]
     marks = int(np.clip(len(spans) * _MARKED_SHARE, _MIN_MARKS, _MAX_MARKS))
     strongest = sorted(np.argsort(-np.abs(effects), kind="stable")[:marks])
@@ -132,9 +119,3 @@ def _marked_words(predictor: Predictor, review: pd.DataFrame) -> list[dict[str, 
         for at in strongest
         if abs(effects[at]) >= _MIN_EFFECT * predictor.scale.deviation
     ]
-
-
-def edge_probabilities(predictor: Predictor, edges: Edges, vectors: Vectors | None) -> Floats:
-    """`Predictor.probabilities`, for reviews that are already encoded and may have been altered since."""
-    text = vectors if predictor.config.joint else None
-    return predictor.calibration(infer(predictor.network, predictor.graph, edges, text))

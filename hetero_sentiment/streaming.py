@@ -7,11 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hetero_sentiment import storage
 from hetero_sentiment.data import ReadOptions, iter_unrated, rating_label
-from hetero_sentiment.models.predictor import Predictor
+from hetero_sentiment.formats import model_folder
+from hetero_sentiment.inference.predictor import ROWS_AT_ONCE, Predictor
 
-_ROWS_AT_ONCE = 2048
 _DECIMALS = 7
 
 Rows = tuple[pd.DataFrame, pd.DataFrame]
@@ -33,21 +32,21 @@ def with_predictions(predictor: Predictor, rows: Rows) -> pd.DataFrame:
         while spare in original.columns:
             spare = f"input_{spare}"
         original = original.rename(columns={name: spare})
-    return original.assign(**columns)
+    return pd.concat([original, pd.DataFrame(columns, index=original.index)], axis=1)
 
 
 def predict_file(
     folder: Path, source: str, read: ReadOptions, *, device: str, ray: bool, ray_address: str | None
 ) -> Iterator[pd.DataFrame]:
     """Every row of `source`, in order and a piece at a time, from this process or from Ray's workers."""
-    pieces = iter_unrated(source, read, rows=_ROWS_AT_ONCE)
+    pieces = iter_unrated(source, read, rows=ROWS_AT_ONCE)
     if not ray and not ray_address:
         return map(_worker(folder, device), pieces)
     from hsent_core.cluster import map_on_ray
 
-    storage.load(folder, "cpu")  # A bad folder fails here, with our message, and not on a worker.
+    model_folder.load(folder, "cpu")  # A bad folder fails here, with our message, and not on a worker.
     return map_on_ray(partial(_worker, folder.resolve(), device), pieces, address=ray_address)
 
 
 def _worker(folder: Path, device: str) -> Callable[[Rows], pd.DataFrame]:
-    return partial(with_predictions, storage.load(folder, device)[0])
+    return partial(with_predictions, model_folder.load(folder, device)[0])

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from hetero_sentiment.models.ngrams import Ngrams, count_ngrams
-from hetero_sentiment.models.ridge import Ridge
-from hetero_sentiment.scale import Floats
+from hetero_sentiment.data.scale import Floats
+from hetero_sentiment.features.ngrams import Ngrams, count_ngrams
+from hetero_sentiment.features.ridge import Ridge
 from hsent_core.encoder import Vectors, unit
 
 
@@ -26,7 +25,7 @@ class TextScorer:
         texts: Sequence[str],
         vectors: Vectors | None,
         ratings: Floats,
-        ids: tuple[pd.Index, pd.Index],
+        ids: tuple[np.ndarray, np.ndarray],
         *,
         use_ngrams: bool,
         use_ids: bool,

@@ -1,0 +1,84 @@
+"""GNNLM (Kertkeidkachorn and Shirai, Findings of ACL 2023), as published."""
+
+from functools import partial
+from typing import Any
+
+import torch
+from torch import nn
+
+from hetero_sentiment.config import Config
+from hetero_sentiment.data.scale import Scale
+from hetero_sentiment.families.family import Family, Output, Stage
+from hetero_sentiment.graph.heterograph import ReviewGraph
+from hetero_sentiment.graph.plain_sage import PlainSage, sample_hops
+from hetero_sentiment.graph.sampling import Blocks, Features, Sampler
+from hsent_core.errors import UsageError
+
+
+class GnnlmNetwork(nn.Module):
+    """logits = ReLU(W [h_text ; h_user ; h_product] + b). Without `nodes` it is GNNLM-LM."""
+
+    def __init__(self, nodes: dict[str, int] | None, *, classes: int, width: int, text_width: int) -> None:
+        super().__init__()
+        self.sage = PlainSage(nodes, width) if nodes else None
+        self.text_width = text_width
+        self.classifier = nn.Linear(text_width + (2 * width if nodes else 0), classes)
+        # A logit below zero gets no gradient through the ReLU, so every class starts above it.
+        nn.init.zeros_(self.classifier.weight)
+        nn.init.constant_(self.classifier.bias, 3.0)
+
+    def forward(self, blocks: Blocks, features: Features) -> Output:
+        """`features["text"]` is (reviews, text_width), and absent while the graph is trained alone."""
+        parts = [features.get("text", torch.zeros(len(features["user"]), self.text_width))]
+        if self.sage:
+            parts.append(self.sage(blocks, features))
+        return Output(self.classifier(torch.cat(parts, 1)).relu())
+
+
+class Gnnlm(Family):
+    parts = ("graph", "text")
+    pooling, kept_ending, plain_fine_tuning = "first", 0.0, True
+    calibrated, choose_by, weight_decay = False, "accuracy", 0.01
+    inference_batch = 10_000  # Two hops reach most of the graph, whatever the batch.
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        if not config.fanout:
+            raise UsageError(f"The preset {config.preset} needs a fanout of 1 or more.")
+
+    @staticmethod
+    def defaults(settings: dict[str, Any]) -> dict[str, Any]:
+        return {
+            "encoder": "roberta-base",
+            "fine_tune": True,
+            "epochs": 100 if "text" in settings["without"] else 10,
+            "pretrain_epochs": 100,
+            "patience": 100,
+            "graph_batch_size": 4096,
+            "graph_learning_rate": 1e-3,
+            "learning_rate": 2e-5,
+            "encoder_learning_rate": 2e-5,
+            "max_tokens": 512,
+            "width": 768,
+            "fanout": 10,
+            "node_dropout": 0.0,
+        }
+
+    def sampler(self, graph: ReviewGraph | None, scale: Scale) -> Sampler:
+        return partial(sample_hops, graph)
+
+    def network(self, graph: ReviewGraph, scale: Scale, text_width: int) -> nn.Module:
+        nodes = graph.sizes if self.has("graph") else None
+        return GnnlmNetwork(nodes, classes=len(scale), width=self.config.width, text_width=text_width)
+
+    def stages(self, reviews: int) -> list[Stage]:
+        config = self.config
+        alone = (config.pretrain_epochs if self.has("text") else config.epochs) * self.has("graph")
+        graph = Stage("graph", alone, config.graph_batch_size, config.graph_learning_rate)
+        joint = Stage(
+            "joint", config.epochs * self.has("text"), config.batch_size, config.learning_rate, True
+        )
+        return [stage for stage in (graph, joint) if stage.epochs]
+
+    def rates(self, stage: Stage, epoch: int, done: float) -> tuple[float, float]:
+        return stage.learning_rate, self.config.encoder_learning_rate

@@ -1,0 +1,1 @@
+"""Text to numbers: vectors, n-grams, and out-of-fold scores of the rating."""

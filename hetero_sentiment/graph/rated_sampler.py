@@ -1,0 +1,74 @@
+"""What a review reads of the rated graph: averages at its user and product, and blocks of their edges."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from hetero_sentiment.data.scale import Scale
+from hetero_sentiment.graph.averages import Averages
+from hetero_sentiment.graph.edges import OTHER, SIDES, UNSEEN
+from hetero_sentiment.graph.heterograph import MENTIONS, REVIEWS, ReviewGraph
+from hetero_sentiment.graph.sampling import Batch, Blocks, Features, Neighbourhood, neighbourhood
+from hsent_core.encoder import Vectors
+
+LIKENESSES = 6
+
+
+class RatedSampler:
+    """Features: `scores` (n, s), `day` (n,), `new` (n,), and each side's averages, (n, c + 1).
+
+    Blocks: "user reviews", "user mentions" and the product's two. Their edges hold `content` (edges, c)
+    and `likeness` (edges, heads), the log of the attention weight that each head starts with.
+    """
+
+    def __init__(self, graph: ReviewGraph | None, scale: Scale, *, sage: bool) -> None:
+        self._averages, self._sage = graph and Averages(graph, scale), sage
+
+    def __call__(self, batch: Batch) -> tuple[Blocks, Features]:
+        new = (batch.nodes("user") == UNSEEN) & (batch.nodes("product") == UNSEEN)
+        arrays, blocks = {"scores": batch.reviews.scores, "day": batch.day, "new": new}, {}
+        if averages := self._averages:
+            for side in SIDES:
+                # A hidden node stays in the pair as seen from the other side, which must leave its edges out.
+                pairs = batch.reviews.pairs | {side: batch.nodes(side)}
+                arrays[side] = averages.profile(pairs, side)
+                if self._sage:
+                    near = neighbourhood(averages.graph, REVIEWS[side], pairs, batch.sample)
+                    near.block.srcdata["averages"] = _floats(averages.neighbours[OTHER[side]][near.sources])
+                    likeness = _likeness(averages, batch, near, OTHER[side])
+                    blocks[f"{side} reviews"] = _with_edges(near, averages.content[side], likeness)
+                if self._sage and batch.reviews.aspects.shape[1]:
+                    near = neighbourhood(averages.graph, MENTIONS[side], pairs, batch.sample)
+                    near.block.srcdata["id"] = torch.from_numpy(near.sources)
+                    # One head starts on the aspects that the review mentions too, and one on the rest.
+                    shared = batch.reviews.aspects.toarray()[near.target, near.sources[near.source]]
+                    likeness = [3 * shared - 3, -1 - 2 * shared]
+                    blocks[f"{side} mentions"] = _with_edges(near, averages.content[side], likeness)
+        return blocks, {name: torch.from_numpy(array) for name, array in arrays.items()}
+
+
+def _with_edges(near: Neighbourhood, content: Vectors, likeness: list[np.ndarray]) -> object:
+    near.block.edata["content"] = _floats(content.take(near.review, 0))
+    near.block.edata["likeness"] = _floats(np.column_stack(likeness))
+    return near.block
+
+
+def _likeness(averages: Averages, batch: Batch, near: Neighbourhood, other: str) -> list[np.ndarray]:
+    """How like the review each edge is: in date (three ways), topic, its far end's topics, and verdict."""
+    edges, reviews = averages.graph.edges, batch.reviews
+    days = np.nan_to_num(np.abs(batch.day[near.target] - edges.day[near.review]), nan=365)
+    peer = averages.topic(reviews.pairs, other)
+    if other in batch.hidden:
+        peer[batch.hidden[other]] = 0
+    return [
+        -np.log1p(days / 2),
+        -2 * np.log1p(days / 60),
+        -np.minimum(days / 700, 10),
+        4 * np.einsum("ij,ij->i", reviews.topic[near.target], edges.topic[near.review]) - 1,
+        4 * np.einsum("ij,ij->i", peer[near.target], averages.topics[other][near.sources[near.source]]) - 1,
+        -np.abs(reviews.verdict[near.target] - edges.scores[near.review, :1].sum(1)),
+    ]
+
+
+def _floats(array: np.ndarray) -> Tensor:
+    return torch.from_numpy(array).float()

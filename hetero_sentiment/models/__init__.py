@@ -1,1 +1,0 @@
-"""The text channels, the two networks and their calibration."""
