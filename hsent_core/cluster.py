@@ -22,8 +22,9 @@ Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 
 _BATCHES_PER_CPU = 8
-# If the program has imported Ray already, Ray on Linux swaps 127.0.0.1 for the machine's public address.
-_LOOPBACK = {"_node_ip_address": "127.0.0.2"} if sys.platform == "linux" else {}
+_LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # Despite its name, it holds on every system.
+
+log = logging.getLogger(__name__)
 
 _workers: dict[str, Callable[[Any], Any]] = {}
 """In a worker process: the function of the current run, kept from one window to the next."""
@@ -95,10 +96,13 @@ def _connected(address: str | None) -> Iterator[ModuleType]:
                 quiet = {"include_dashboard": False, "log_to_driver": False, "logging_level": logging.ERROR}
                 try:
                     _check_reachable(address)
-                    ray.init(address or "local", **quiet, **({} if address else _LOOPBACK))
+                    ray.init(address or "local", **quiet)
                 except (OSError, ValueError) as error:
                     place = f"{address or 'this machine'} ({first_line(error)})"
                     raise DataError(f"Cannot reach Ray at {place}. Check --ray-address.") from error
+                if not address and (host := ray.util.get_node_ip_address()) not in ("127.0.0.1", "::1"):
+                    advice = "To keep it on loopback, set %s=0 before the program imports Ray."
+                    log.warning(f"Ray listens at %s. {advice}", host, *_LOOPBACK_ONLY)
                 logging.getLogger("ray.data").setLevel(logging.CRITICAL)
         yield ray
 
@@ -114,13 +118,13 @@ def _check_reachable(address: str | None) -> None:
 def _private_settings() -> Iterator[dict[str, str]]:
     """The environment of a cluster that listens on loopback only and contacts nobody.
 
-    Despite its name, the first variable holds on every system. Even with usage statistics off, Ray asks
-    cloud metadata addresses where it is running, so plain HTTP gets a proxy that refuses to connect.
+    Even with usage statistics off, Ray asks cloud metadata addresses where it is running, so plain
+    HTTP gets a proxy that refuses to connect.
     """
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         yield {
-            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+            **_LOOPBACK_ONLY,
             **dict.fromkeys(["http_proxy", "HTTP_PROXY"], f"http://127.0.0.1:{closed.getsockname()[1]}"),
-            **dict.fromkeys(["no_proxy", "NO_PROXY"], "localhost,127.0.0.1,127.0.0.2"),
+            **dict.fromkeys(["no_proxy", "NO_PROXY"], "localhost,127.0.0.1"),
         }

@@ -6,7 +6,9 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from hetero_sentiment.data.columns import Columns
 from hetero_sentiment.data.dates import infer_order, parse_dates
@@ -49,22 +51,15 @@ class DateReader:
         self._order = order
         self._warned = False
 
-    def __call__(self, cells: pd.Series, source: str) -> pd.Series:
-        if not any(cells.tolist()):
-            return pd.Series(float("nan"), index=cells.index)
-        locate = locator(cells, source)
+    def __call__(self, column: pd.Series, source: str) -> NDArray[np.float64]:
+        """Days since 1970, or NaN."""
+        cells, locate = column.tolist(), locator(column, source)
         self._order = self._order or infer_order(cells, locate)
-        days = parse_dates(cells, self._order)
-        unread = cells[days.isna() & (cells != "")]
-        if len(unread) and not self._warned:
-            self._warned = True
-            first = unread.iloc[0]
-            log.warning('%s: "%.40s" is no date. Such rows are kept, without a date.', locate(first), first)
-        future = cells[days > time.time() / 86_400 + 366]
-        if len(future) and not self._warned:
-            self._warned = True
-            first = future.iloc[0]
-            log.warning(
-                '%s: "%.40s" is read as a date in the future. Write 2024-01-31.', locate(first), first
-            )
+        days, latest = parse_dates(cells, self._order), time.time() / 86_400 + 366
+        for cell, day in zip(cells, days.tolist(), strict=True):
+            if cell and not day <= latest and not self._warned:
+                self._warned = True
+                future = "is read as a date in the future. Write 2024-01-31"
+                fault = future if day > latest else "is no date. Such rows are kept, without a date"
+                log.warning('%s: "%.40s" %s.', locate(cell), cell, fault)
         return days

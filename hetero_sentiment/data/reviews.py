@@ -122,7 +122,7 @@ def iter_unrated(
     for part in iter_parts(source, request, silent):
         for frame, columns in _with_columns(part, options, _UNRATED):
             cells = text_cells(frame, columns, _UNRATED)
-            cells["date"] = dates(cells["date"], part.name).to_numpy()
+            cells["date"] = dates(cells["date"], part.name)
             for start in range(0, len(frame), rows):
                 yield frame.iloc[start : start + rows], cells.iloc[start : start + rows]
             done += len(frame)

@@ -5,7 +5,7 @@ import tempfile
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import onnxruntime
@@ -28,25 +28,29 @@ class OnnxBackend:
     def __init__(self, checkpoint: Checkpoint, precision: str) -> None:
         precision = "int7" if precision == "int8" and not has_vnni() else precision
         folder = cached("onnx", f"{checkpoint.digest}-{precision}", partial(_export, checkpoint, precision))
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False  # A pattern is planned for each new length, and kept.
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(
-            folder / "model.onnx",
-            options,
-            providers=["CPUExecutionProvider"],
-            disabled_optimizers=["SkipLayerNormFusion"],  # The fused kernel is slower than its parts.
-        )
+        self._session = cache(partial(_open, folder / "model.onnx"))
 
     def __call__(self, windows: Sequence[TokenIds]) -> list[Vectors]:
-        if len(windows) == 1:  # Starting threads would take longer than a short text does.
-            return [self._run(windows[0])]
-        with ThreadPoolExecutor(thread_count()) as threads:
-            return list(threads.map(self._run, windows))
+        """The last layer of each window, (tokens, d). A lone window gets all the cores instead."""
+        session = self._session(thread_count() if len(windows) == 1 else 1)
 
-    def _run(self, ids: TokenIds) -> Vectors:
-        return self._session.run(None, {"ids": ids[None]})[0][0]
+        def run(ids: TokenIds) -> Vectors:
+            return session.run(None, {"ids": ids[None]})[0][0]
+
+        if len(windows) == 1:
+            return [run(windows[0])]
+        with ThreadPoolExecutor(thread_count()) as threads:
+            return list(threads.map(run, windows))
+
+
+def _open(file: Path, threads: int) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # Idle threads leave their cores.
+    options.enable_mem_pattern = False  # A pattern is planned for each new length, and kept.
+    options.log_severity_level = 3
+    slower = ["SkipLayerNormFusion"]  # The fused kernel is slower than its parts.
+    return onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"], disabled_optimizers=slower)
 
 
 def _export(checkpoint: Checkpoint, precision: str, folder: Path) -> None:

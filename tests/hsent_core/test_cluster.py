@@ -1,8 +1,8 @@
-import ipaddress
 import itertools
 import os
 import signal
 import socket
+import subprocess
 import sys
 import time
 import urllib.parse
@@ -24,12 +24,18 @@ def ray():
         yield ray
 
 
-def test_the_private_cluster_is_on_loopback_and_its_http_leads_nowhere(ray):
-    (node,) = ray.nodes()
-    assert ipaddress.ip_address(node["NodeManagerAddress"]).is_loopback
+def test_the_private_cluster_is_on_loopback():
+    """In a process of its own, since Ray reads that setting on import."""
+    script = """from hsent_core.cluster import _connected
+with _connected(None) as ray: print([node["NodeManagerAddress"] for node in ray.nodes()])"""
+    plain = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
+    assert "['127.0.0.1']" in subprocess.check_output([sys.executable, "-c", script], env=plain, text=True)
+
+
+def test_the_private_clusters_http_leads_nowhere(ray):
     (proxies,) = map_on_ray(lambda: lambda _: urllib.request.getproxies(), [1])
     proxy = urllib.parse.urlsplit(proxies["http"])
-    assert proxy.hostname == "127.0.0.1" and proxies["no"] == "localhost,127.0.0.1,127.0.0.2"
+    assert proxy.hostname == "127.0.0.1" and proxies["no"] == "localhost,127.0.0.1"
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection((proxy.hostname, proxy.port))
     assert urllib.request.getproxies().get("http") != proxies["http"]
