@@ -59,7 +59,8 @@ class RatingModel:
     def predict(self, data: Data, *, read: ReadOptions | None = None) -> pd.DataFrame:
         """Every row of `data`, in order, with `predicted`, `expected` and a `p_<rating>` for each class."""
         pieces = iter_unrated(data, read or ReadOptions())
-        return pd.concat([with_predictions(self._predictor, rows) for rows in pieces])
+        found = [with_predictions(self._predictor, rows) for rows in pieces]
+        return found[0] if len(found) == 1 else pd.concat(found)
 
     def evaluate(
         self, data: Data, *, split: str = "test", read: ReadOptions | None = None, progress: Progress = silent

@@ -49,7 +49,13 @@ def fetch(url: str, *, sha256: str | None = None, progress: Progress = silent) -
     except DataError:
         raise
     except OSError as error:  # Which includes every error of `requests`.
-        raise DataError(f"Cannot download {url}: {_cause(error)}. {remedy}") from error
+        cause: BaseException = error
+        while (
+            inner := cause.__cause__ or cause.__context__
+        ):  # "Connection refused" lies under several layers.
+            cause = inner
+        reason = getattr(cause, "strerror", None) or first_line(cause)
+        raise DataError(f"Cannot download {url}: {reason}. {remedy}") from error
     except ValueError as error:
         raise DataError(f"The download of {url} has the wrong checksum. {remedy}") from error
 
@@ -76,10 +82,3 @@ class _Bar:
 
     def close(self) -> None:
         self.progress(self.stage, self.done, self.done)
-
-
-def _cause(error: BaseException) -> str:
-    """The innermost error, such as "Connection refused", without the layers of `requests` around it."""
-    while inner := error.__cause__ or error.__context__:
-        error = inner
-    return getattr(error, "strerror", None) or first_line(error)

@@ -31,7 +31,7 @@ def text_cells(frame: pd.DataFrame, columns: Columns, roles: Iterable[str]) -> p
         role: list(map(clean_text, frame[columns[role]].tolist())) if role in columns else [""] * len(frame)
         for role in roles
     }
-    return pd.DataFrame(cells, index=frame.index, dtype=str)
+    return pd.DataFrame(cells, index=frame.index, dtype=object)
 
 
 def place(index: pd.Index, position: int) -> str:

@@ -1,7 +1,6 @@
 """The IMDB and Yelp benchmarks of Tang, Qin and Liu (2015), downloaded on first use."""
 
 import re
-import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,10 +45,10 @@ def _unpack(archive: Path, benchmark: Benchmark, folder: Path) -> None:
     pattern = re.compile(rf"(?:.*/)?{benchmark.stem}(?:-seg-20-20)?\.(train|dev|test)(?:\.txt)?\.ss")
     try:
         for member, stream in members(archive, lambda member: bool(pattern.fullmatch(member))):
-            with (folder / pattern.sub(r"\1.ss", member)).open("wb") as file:
-                shutil.copyfileobj(stream, file)
+            (folder / pattern.sub(r"\1.ss", member)).write_bytes(stream.read())
         for split, expected in benchmark.rows.items():
-            if (rows := _count_rows(folder / f"{split}.ss")) != expected:
+            lines = b"".join(map(Path.read_bytes, folder.glob(f"{split}.ss"))).split(b"\n")
+            if (rows := sum(bool(line.strip()) for line in lines)) != expected:
                 raise DataError(
                     f"The downloaded {archive.name} has {rows:,} {split} reviews of {benchmark.stem}, "
                     f"not the published {expected:,}."
@@ -57,10 +56,3 @@ def _unpack(archive: Path, benchmark: Benchmark, folder: Path) -> None:
     except DataError:
         archive.unlink()  # Or the next run would trust the same bad download.
         raise
-
-
-def _count_rows(path: Path) -> int:
-    if not path.exists():
-        return 0
-    with path.open("rb") as file:
-        return sum(not line.isspace() for line in file)

@@ -69,7 +69,7 @@ def _read_cells(part: Part, options: ReadOptions, roles: dict[str, bool], progre
     """Only the columns in use, so that the others never fill the memory."""
     pieces, done, stage = [], 0, f"Reading {part.name}"
     for frame, columns in _with_columns(part, options, roles):
-        pieces.append(text_cells(frame, columns, roles).astype(dict.fromkeys(_IDS, "category")))
+        pieces.append(text_cells(frame, columns, roles).astype(str).astype(dict.fromkeys(_IDS, "category")))
         done += len(frame)
         progress(stage, done, None)
     progress(stage, done, done)
@@ -124,7 +124,8 @@ def iter_unrated(
             cells = text_cells(frame, columns, _UNRATED)
             cells["date"] = dates(cells["date"], part.name)
             for start in range(0, len(frame), rows):
-                yield frame.iloc[start : start + rows], cells.iloc[start : start + rows]
+                piece = slice(start, start + rows)
+                yield (frame, cells) if len(frame) <= rows else (frame.iloc[piece], cells.iloc[piece])
             done += len(frame)
         skipped.report(part.name)
     if not done:

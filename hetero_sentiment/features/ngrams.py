@@ -77,19 +77,22 @@ class Ngrams:
         """(texts, n-grams)."""
         known, runs = self._index, []
         for keys, run in counts:
-            cells = run.tocoo()
-            columns = known.get_indexer(keys).astype(np.int32)[cells.col]
-            rows, times, columns = (part[columns >= 0] for part in (cells.row, cells.data, columns))
+            columns = known.get_indexer(keys).astype(np.int32)[run.indices]
+            rows = np.repeat(np.arange(run.shape[0], dtype=np.int32), np.diff(run.indptr))
+            rows, times, columns = (part[columns >= 0] for part in (rows, run.data, columns))
             weights = (1 + np.log(times)) * self.idf[columns]
             lengths = np.sqrt(np.bincount(rows, weights**2)).astype(np.float32)
             weights /= 3.2 * lengths[rows] ** _LENGTH_NORMALISATION  # 3.2 makes a usual row a unit vector.
-            runs.append(sparse.csr_array((weights, (rows, columns)), shape=(run.shape[0], len(known))))
+            starts = np.searchsorted(rows, np.arange(run.shape[0] + 1)).astype(np.int32)
+            runs.append(sparse.csr_array((weights, columns, starts), shape=(run.shape[0], len(known))))
         return runs[0] if len(runs) == 1 else sparse.vstack(runs, format="csr")
 
     def topic(self, weights: sparse.csr_array) -> Vectors:
         """(texts, t): unit vectors, whose products say how alike two texts are."""
         if not self.topics.size:
             return np.zeros((weights.shape[0], 0), np.float32)
-        common = weights[:, : len(self.topics) - 1]
-        lengths = np.sqrt(common.power(2).sum(1)).clip(1e-9)
-        return unit(common @ self.topics[:-1] / lengths[:, None] - self.topics[-1])
+        common = weights[:, : len(self.topics) - 1]  # A copy.
+        projected = common @ self.topics[:-1]
+        common.data **= 2
+        lengths = np.sqrt(common @ np.ones((common.shape[1], 1), np.float32)).clip(1e-9)
+        return unit(projected / lengths - self.topics[-1])

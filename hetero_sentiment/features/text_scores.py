@@ -32,7 +32,7 @@ class TextScorer:
     ) -> tuple["TextScorer", Vectors, Vectors]:
         """The scorer, and the training texts' out-of-fold scores and topics. `ratings` are standardised."""
         ngrams = of_ngrams = of_vectors = None
-        scores, topic = [], _nothing(texts)
+        scores, topic = [], _joined([], texts)
         if use_ngrams:
             counts = count_ngrams(texts)
             ngrams = Ngrams.fit(counts)
@@ -48,7 +48,7 @@ class TextScorer:
 
     def __call__(self, texts: Sequence[str], vectors: Vectors | None) -> tuple[Vectors, Vectors]:
         """Scores (n, s) and topics (n, t). `vectors` are needed if the scorer was fitted with some."""
-        scores, topic = [], _nothing(texts)
+        scores, topic = [], _joined([], texts)
         if self.ngrams and self.of_ngrams:
             weights = self.ngrams.weights(count_ngrams(texts))
             scores.append(self.of_ngrams(weights))
@@ -60,10 +60,6 @@ class TextScorer:
 
 def _joined(scores: list[Vectors], texts: Sequence[str]) -> Vectors:
     if not scores:
-        return _nothing(texts)
+        return np.zeros((len(texts), 0), np.float32)
     length = np.log1p([len(text.split()) for text in texts]) / 2 - 2
     return np.column_stack([*scores, length]).astype(np.float32)
-
-
-def _nothing(texts: Sequence[str]) -> Vectors:
-    return np.zeros((len(texts), 0), np.float32)

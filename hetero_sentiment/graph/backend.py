@@ -18,17 +18,24 @@ if not version("dgl").startswith("1."):
 import dgl
 from dgl.nn import SAGEConv
 
-__all__ = ["SAGEConv", "dgl", "seeded"]
+__all__ = ["SAGEConv", "dgl", "one_thread", "seeded"]
 
 
 @contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """DGL keeps a generator for each OpenMP thread, so only one thread samples repeatably."""
+def one_thread() -> Iterator[None]:
+    """Keep DGL and torch on the calling thread. Idle OpenMP threads spin on cores that others need."""
     ours, torchs = dgl.utils.get_num_threads(), torch.get_num_threads()
     dgl.utils.set_num_threads(1)
-    dgl.seed(seed)
     try:
         yield
     finally:
         dgl.utils.set_num_threads(ours)
         torch.set_num_threads(torchs)
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """DGL keeps a generator for each OpenMP thread, so only one thread samples repeatably."""
+    with one_thread():
+        dgl.seed(seed)
+        yield

@@ -1,8 +1,9 @@
 """Reviews in, probabilities out: text vectors, text scores, graph, network and calibration in turn."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from hetero_sentiment.data import fingerprints
 from hetero_sentiment.data.scale import Floats, Scale
 from hetero_sentiment.families.family import Family
 from hetero_sentiment.features.text_scores import TextScorer
+from hetero_sentiment.graph.backend import one_thread
 from hetero_sentiment.graph.edges import Edges, Ids
 from hetero_sentiment.graph.heterograph import ReviewGraph, locate
 from hetero_sentiment.graph.sampling import Batch, Sampler
@@ -23,6 +25,8 @@ from hsent_core.encoder.windows import TokenIds
 from hsent_core.progress import Progress, silent
 
 ROWS_AT_ONCE = 2048
+_FEW_ROWS = 32
+_no_aspects = lru_cache(4)(lambda rows: sparse.csr_array((rows, 0), dtype=np.float32))
 
 
 @dataclass(frozen=True)
@@ -44,13 +48,18 @@ class Predictor:
 
     def probabilities(self, table: pd.DataFrame, progress: Progress = silent) -> Floats:
         """(reviews, classes)."""
-        found = [np.zeros((0, len(self.scale)))]
+        return self.variants(table, [()], progress)[0]
+
+    def variants(self, table: pd.DataFrame, hidden: list[Sequence[str]], progress: Progress) -> Floats:
+        """(variants, reviews, classes): probabilities with each choice of sides hidden, encoding once."""
+        found = np.zeros((len(hidden), len(table), len(self.scale)))
         for start in range(0, len(table), ROWS_AT_ONCE):
-            rows = table.iloc[start : start + ROWS_AT_ONCE]
+            rows = table if len(table) <= ROWS_AT_ONCE else table.iloc[start : start + ROWS_AT_ONCE]
             vectors = self.vectors(rows["text"].tolist())
-            found.append(self.calibration(self.logits(self.edges(rows, vectors), vectors)))
-            progress("Predicting", start + len(rows), len(table))
-        return np.concatenate(found)
+            edges, end = self.edges(rows, vectors), start + len(rows)
+            found[:, start:end] = [self.calibration(self.logits(edges, vectors, hide)) for hide in hidden]
+            progress("Predicting", end, len(table))
+        return found
 
     def vectors(self, texts: Sequence[str], progress: Progress = silent) -> Vectors | None:
         """(texts, d) from the encoder, if the model has one."""
@@ -86,12 +95,12 @@ class Predictor:
         logits, size = [torch.zeros(0, len(self.scale))], self.family.inference_batch
         for start in range(0, len(reviews), size):
             some = reviews if len(reviews) <= size else reviews[start : start + size]
-            blocks, features = self.sampler(
-                Batch(some, None, {side: np.ones(len(some), bool) for side in hide})
-            )
-            if vectors is not None and self.family.reads_encoder:
-                features["text"] = torch.from_numpy(vectors[start : start + size])
-            logits.append(self.network(blocks, features).logits)
+            with one_thread() if len(some) < _FEW_ROWS else nullcontext():
+                hidden = {side: np.ones(len(some), bool) for side in hide}
+                blocks, features = self.sampler(Batch(some, hidden=hidden))
+                if vectors is not None and self.family.reads_encoder:
+                    features["text"] = torch.from_numpy(vectors[start : start + size])
+                logits.append(self.network(blocks, features).logits)
         return torch.cat(logits).double().numpy()
 
 
@@ -105,6 +114,6 @@ def unscored_edges(table: pd.DataFrame, ids: Ids, family: Family, vocabulary: Vo
         day=table["date"].to_numpy(float) if family.has("dates") else unknown,
         scores=nothing,
         topic=nothing,
-        aspects=vocabulary.matrix(table["text"].tolist()) if vocabulary else sparse.csr_array(nothing),
+        aspects=vocabulary.matrix(table["text"].tolist()) if vocabulary else _no_aspects(len(table)),
         rating=table["rating"].to_numpy(float) if "rating" in table else unknown,
     )

@@ -11,6 +11,7 @@ from hetero_sentiment.aspects.opinions import Opinions
 from hetero_sentiment.data import Reviews, rating_label
 from hetero_sentiment.evaluation.held_out import rows_of_split
 from hetero_sentiment.evaluation.metrics import evaluation, scores
+from hetero_sentiment.graph.edges import SIDES
 from hetero_sentiment.inference.predictor import Predictor
 from hetero_sentiment.inference.record import Record
 from hetero_sentiment.report import charts, quality, standouts
@@ -28,10 +29,10 @@ def report_page(
     rows = rows_of_split(reviews, split, record.splits)
     family, ratings = predictor.family, predictor.scale.ratings
     truth = rows["rating"].to_numpy(float)
-    probabilities, anonymous = quality.predictions(predictor, rows, progress)
+    probabilities, anonymous = predictor.variants(rows, [(), SIDES], progress)
     reliability = quality.reliability(probabilities, truth, ratings)
     leanings = standouts.leanings(reviews.table)
-    users, products = (standouts.extremes(leanings[side]) for side in ("user", "product"))
+    users, products = (standouts.extremes(leanings[side]) for side in SIDES)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
         autoescape=True,

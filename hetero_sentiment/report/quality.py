@@ -8,23 +8,9 @@ import pandas as pd
 from hetero_sentiment.data.scale import Floats
 from hetero_sentiment.evaluation.metrics import confidence_bins, scores
 from hetero_sentiment.graph.edges import SIDES
-from hetero_sentiment.inference.predictor import ROWS_AT_ONCE, Predictor
-from hsent_core.progress import Progress
+from hetero_sentiment.inference.predictor import Predictor
 
 _PHANTOM_REVIEWS = 5  # Rated like everyone's, so that a baseline makes little of one review.
-
-
-def predictions(predictor: Predictor, rows: pd.DataFrame, progress: Progress) -> tuple[Floats, Floats]:
-    """Probabilities as usual, and as if every user and product were new. Each text is encoded once."""
-    usual, anonymous = [], []
-    for start in range(0, len(rows), ROWS_AT_ONCE):
-        some = rows.iloc[start : start + ROWS_AT_ONCE]
-        vectors = predictor.vectors(some["text"].tolist())
-        edges = predictor.edges(some, vectors)
-        usual.append(predictor.calibration(predictor.logits(edges, vectors)))
-        anonymous.append(predictor.calibration(predictor.logits(edges, vectors, hide=SIDES)))
-        progress("Predicting", start + len(some), len(rows))
-    return np.concatenate(usual), np.concatenate(anonymous)
 
 
 def usual_ratings(predictor: Predictor, rows: pd.DataFrame) -> dict[str, dict[str, Any]]:

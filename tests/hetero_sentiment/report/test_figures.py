@@ -34,7 +34,7 @@ def test_baselines_read_training_ratings_only(model, reviews):
 
 def test_text_alone_is_the_prediction_without_ids(model, reviews):
     rows = load_reviews(reviews.query("split == 'test'")).table
-    _, anonymous = quality.predictions(model._predictor, rows, silent)
+    (anonymous,) = model._predictor.variants(rows, [("user", "product")], silent)
     assert anonymous == pytest.approx(
         model._predictor.probabilities(rows.assign(user="", product="")), abs=1e-6
     )
