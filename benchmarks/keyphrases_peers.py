@@ -5,7 +5,8 @@ from typing import Any
 
 from hsent_core.encoder import DEFAULT_ENCODER
 from keyext.documents import Document
-from keyext.text.languages import get_language, locate
+from keyext.text.languages import get_language
+from keyext.text.pipelines import locate
 
 Extract = Callable[[Sequence[Document]], list[list[str]]]
 

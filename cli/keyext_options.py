@@ -20,7 +20,9 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
 encoding_option = click.option(
     "--encoding", metavar="NAME", help="The files' encoding, if it is an unusual one."
 )
-text_col_option = click.option("--text-col", metavar="NAME", help="A table's column of texts.")
+text_col_option = click.option(
+    "--text-col", multiple=True, metavar="NAME", help="A table's column of texts. Repeat it to join several."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 model_options = _together(

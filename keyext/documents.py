@@ -1,7 +1,7 @@
 """The types that an extractor takes (`Document`) and returns (`Keyphrase`, `Span`)."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from hsent_core.errors import DataError
@@ -19,8 +19,14 @@ class Document:
     keyphrases: tuple[str, ...] = ()
     stemmed: bool = False
     """Whether the labels are Porter stems already."""
+    columns: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)
+    """The other cells of the table's row or the record that it came from."""
 
     def __post_init__(self) -> None:
+        if _is_missing(self.text):
+            object.__setattr__(self, "text", "")
+        if _is_missing(self.title):
+            object.__setattr__(self, "title", None)
         name = self.id or "The document"
         if not isinstance(self.text, str) or not isinstance(self.title, str | None):
             kinds = f"{type(self.text).__name__} and {type(self.title).__name__}"
@@ -60,14 +66,21 @@ def as_document(item: DocumentLike) -> Document:
         return Document(item)
     if "text" not in item:
         raise DataError(f'A record needs a "text" field, but this one has {list(item)}.')
-    labels = item.get("keyphrases") or ()
+    cells = {name: value for name, value in item.items() if not _is_missing(value)}
+    labels = cells.pop("keyphrases", ())
     return Document(
-        item["text"],
-        item.get("title"),
-        str(item.get("id", "")),
-        (labels,) if isinstance(labels, str) else tuple(labels),
-        bool(item.get("stemmed")),
+        cells.pop("text", ""),
+        cells.pop("title", None),
+        str(cells.pop("id", "")),
+        tuple(filter(None, [labels])) if isinstance(labels, str) else tuple(labels),
+        bool(cells.pop("stemmed", False)),
+        cells,
     )
+
+
+def _is_missing(value: object) -> bool:
+    """None, NaN or pandas' NA, told without importing pandas."""
+    return value is None or type(value).__name__ == "NAType" or (isinstance(value, float) and value != value)
 
 
 def batches(items: Iterable[DocumentLike]) -> Iterator[list[Document]]:

@@ -1,11 +1,10 @@
 """Documents in, keyphrases out: candidates, then scores, then selection."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from functools import partial
 from pathlib import Path
 from typing import Any
-
-from threadpoolctl import ThreadpoolController
 
 from hsent_core.encoder import DEFAULT_ENCODER, Encoder
 from hsent_core.errors import UsageError
@@ -16,11 +15,10 @@ from keyext.rankers.fitted import Ranker, default_ranker
 from keyext.rankers.method import Scores
 from keyext.selection import Selector
 from keyext.text.candidates import Analysis, CandidateFinder
-from keyext.text.languages import MULTILINGUAL_ENCODER, get_language
-from keyext.text.token_vectors import analyse_and_encode
+from keyext.text.languages import LANGUAGES, MULTILINGUAL_ENCODER, get_language, other_language
+from keyext.text.token_vectors import analyse_and_encode, one_blas_thread
 
-# Our matrices are small, and BLAS's idle threads would spin on the cores that the encoder needs.
-_THREAD_POOLS = ThreadpoolController()
+log = logging.getLogger(__name__)
 
 
 class KeyphraseExtractor:
@@ -85,6 +83,7 @@ class KeyphraseExtractor:
             embed=self._encoder.embed if self._encoder else None,
         )
         options = {"ranker": self._ranker, "lang": lang, "encoder": encoder, "device": device, **limits}
+        self._other_languages: set[str] = set()
         self._remake = partial(
             KeyphraseExtractor, method, **options, candidates=candidates, seeds=seeds, diversity=diversity
         )
@@ -107,7 +106,8 @@ class KeyphraseExtractor:
     ) -> Iterator[list[Keyphrase]]:
         """What `rank` gives for each document, lazily and in order, but faster.
 
-        A document is a string, a `Document`, or a record with `text` and optionally `title`.
+        A document is a string, a `Document`, or a record with `text` and optionally `title`. A missing
+        text (None, or NaN from pandas) has no phrases.
         With `ray`, the work is spread over a local Ray cluster, or over the one at that address.
         """
         if top < 1:
@@ -116,17 +116,30 @@ class KeyphraseExtractor:
             raise UsageError("rank_many takes several documents, but got one string. Call rank for that.")
         if isinstance(documents, Mapping) or hasattr(documents, "columns"):
             raise UsageError("rank_many would rank the names of these columns. Pass one column, or records.")
+        checked = map(self._check_language, batches(documents))
         if ray:
             from hsent_core.cluster import map_on_ray
 
             make_worker = partial(_make_worker, self._remake, top)
-            ranked = map_on_ray(make_worker, batches(documents), address=None if ray is True else ray)
+            ranked = map_on_ray(make_worker, checked, address=None if ray is True else ray)
         else:
-            ranked = (self._rank_batch(batch, top) for batch in batches(documents))
-        return _flattened(ranked, len(documents) if isinstance(documents, Sequence) else None, progress)
+            ranked = (self._rank_batch(batch, top) for batch in checked)
+        return _flattened(ranked, len(documents) if isinstance(documents, Sized) else None, progress)
+
+    def _check_language(self, documents: list[Document]) -> list[Document]:
+        """Warn of the first document in each language other than the extractor's."""
+        language = self._finder.tagger.language
+        for document in documents:
+            name, code = other_language(document.text, language) or ("", "")
+            if code and code not in self._other_languages:
+                self._other_languages.add(code)
+                remedy = f"Pass --lang {code}" if code in LANGUAGES else f"--lang has {', '.join(LANGUAGES)}"
+                message = "%s seems to be in %s, but is read as %s, so its phrases will be poor. %s."
+                log.warning(message, document.id or "A text", name, f'"{language.code}"', remedy)
+        return documents
 
     def _rank_batch(self, documents: list[Document], top: int) -> list[list[Keyphrase]]:
-        with _THREAD_POOLS.limit(limits=1, user_api="blas"):
+        with one_blas_thread():
             read = analyse_and_encode(documents, self._finder, self._encoder, self._method.window)
             return [
                 self._select(found, self._method.score(found, windows), top) if found.candidates else []

@@ -56,4 +56,5 @@ class KeyphraseVectorizer(TransformerMixin, BaseEstimator):
         key = self._extractor._finder.tagger.key
         name = self._names.setdefault if learn else self._names.get
         ranked = self._extractor.rank_many(documents, self.top)
-        return [{name(key(p.text), p.text.lower()): p.score for p in phrases} for phrases in ranked]
+        named = ([(name(key(p.text), p.text.lower()), p.score) for p in phrases] for phrases in ranked)
+        return [dict(reversed(pairs)) for pairs in named]  # "AIDS" and "aids" share the better score.

@@ -5,7 +5,7 @@ import json
 import logging
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -42,7 +42,11 @@ log = logging.getLogger(__name__)
 
 
 def load_gold(
-    data: Data, *, text_col: str | None = None, encoding: str | None = None, progress: Progress = silent
+    data: Data,
+    *,
+    text_col: str | Sequence[str] | None = None,
+    encoding: str | None = None,
+    progress: Progress = silent,
 ) -> list[Document]:
     """Labelled documents. `inspec` and `semeval2010` mean their test splits, and are downloaded once."""
     if not isinstance(data, str | Path):

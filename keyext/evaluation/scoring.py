@@ -1,7 +1,7 @@
 """Scoring methods against labelled documents."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from hsent_core.progress import Progress, silent
@@ -14,7 +14,7 @@ def evaluate(
     data: Data,
     methods: str | Iterable[str] = "fitted",
     *,
-    text_col: str | None = None,
+    text_col: str | Sequence[str] | None = None,
     encoding: str | None = None,
     progress: Progress = silent,
     **options: Any,

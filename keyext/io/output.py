@@ -3,9 +3,10 @@
 import gzip
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator
+import tempfile
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from typing import IO, Any
 
 from hsent_core.files import atomic
@@ -31,20 +32,37 @@ def write_jsonl(results: Results, path: str | None) -> None:
 
 
 def write_rows(results: Results, path: str | None, *, verbatim: bool = False) -> None:
-    """A row for each phrase. A document without any still gets a row, so that none vanishes."""
+    """A row for each phrase, followed by the other columns of the input's row.
+
+    A document without phrases still gets a row, so that none vanishes. The rows wait in a temporary
+    file until every input's columns are known.
+    """
     import pandas as pd
 
-    from hsent_core.tables import table_writer
+    from hsent_core.tables import cell_text, table_writer
 
-    with table_writer(path, verbatim=verbatim) as write:
-        rows: list[tuple[object, ...]] = []
+    others: dict[str, None] = {}
+    with table_writer(path, verbatim=verbatim) as write, tempfile.TemporaryFile("w+") as waiting:
         for document, phrases in results:
+            cells = {name: cell_text(cell) or None for name, cell in (document.columns or {}).items()}
+            others |= dict.fromkeys(cells)
             ranked = [(document.id, n, p.text, p.score, len(p.spans)) for n, p in enumerate(phrases, 1)]
-            rows += ranked or [(document.id, None, None, None, None)]
-            if len(rows) >= 2000:
-                write(pd.DataFrame(rows, columns=list(_TYPES)).astype(_TYPES))
-                rows = []
-        write(pd.DataFrame(rows, columns=list(_TYPES)).astype(_TYPES))
+            print(json.dumps([ranked or [(document.id, None, None, None, None)], cells]), file=waiting)
+        types = _TYPES | {_unused_name(name, others): "string" for name in others}
+        waiting.seek(0)
+        rows = (
+            row + list(map(cells.get, others)) for ranked, cells in map(json.loads, waiting) for row in ranked
+        )
+        for batch in chain([list(islice(rows, 2000))], iter(lambda: list(islice(rows, 2000)), [])):
+            write(pd.DataFrame(batch, columns=list(types)).astype(types))
+
+
+def _unused_name(column: str, others: Collection[str]) -> str:
+    """The input's own name for a column, with `input_` before it if that is one of ours."""
+    name = column
+    while name.lower() in _TYPES or (name != column and name in others):
+        name = f"input_{name}"
+    return name
 
 
 def write_page(results: Results, path: str | None, *, lang: str = "en") -> None:

@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from hsent_core.errors import DataError, HsentError
@@ -28,7 +28,7 @@ def refuse(error: HsentError) -> None:
 def read_documents(
     sources: str | Path | Iterable[str | Path],
     *,
-    text_col: str | None = None,
+    text_col: str | Sequence[str] | None = None,
     title_col: str | None = None,
     id_col: str | None = None,
     encoding: str | None = None,
@@ -37,9 +37,10 @@ def read_documents(
     """Each document of the sources, lazily and in order. `-` is standard input.
 
     A file or row that cannot be read goes to `on_error`, which raises it by default. If it returns,
-    reading goes on.
+    reading goes on. Several `text_col`s are joined by an empty line.
     """
-    columns = {"text": text_col, "title": title_col, "id": id_col}
+    named = {"text": text_col, "title": title_col, "id": id_col}
+    columns = {role: [name] if isinstance(name, str) else list(name or ()) for role, name in named.items()}
     for source in [sources] if isinstance(sources, str | Path) else sources:
         for path in files_in(source, on_error):
             try:
@@ -74,7 +75,7 @@ def _unlistable(error: OSError) -> DataError:
 
 
 def _read(
-    path: str, columns: dict[str, str | None], encoding: str | None, on_error: OnError
+    path: str, columns: dict[str, list[str]], encoding: str | None, on_error: OnError
 ) -> Iterator[Document]:
     name = display_name(path)
     if path != "-" and not _TABLE.search(path):

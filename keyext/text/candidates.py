@@ -4,11 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from hsent_core.errors import UsageError
 from keyext.documents import DocumentLike, Span, batches
 from keyext.text.cleaning import CleanText, clean
 from keyext.text.languages import Language, get_language
+from keyext.text.names import find_names
+from keyext.text.variants import merge_spellings, separate_acronyms
 from keyext.text.words import PhraseSet, Range, Tagger, Words
 
 _NESTED = re.compile(
@@ -91,6 +94,14 @@ def noun_chunks(words: Words, language: Language) -> Iterator[Range]:
 
 def nested_phrases(words: Words, language: Language) -> Iterator[Range]:
     """Noun phrases and their parts, with participles, numbers, possessives, links and spelt-out acronyms."""
+    names = list(find_names(words))
+    inside = {at for name in names if name.whole for at in range(name.start + 1, name.end)}
+    for found in chain(_by_shape(words, language), *(name.phrases(words) for name in names)):
+        if inside.isdisjoint(found):
+            yield found
+
+
+def _by_shape(words: Words, language: Language) -> Iterator[Range]:
     shape = _NESTED_ADJECTIVES_LAST if language.adjectives_follow else _NESTED
     for first in re.finditer(f"(?=([JNPGDR][JNPGDCSO]{{0,{_LONGEST_NESTED - 1}}}))", words.kinds):
         for length in range(1, len(first[1]) + 1):
@@ -149,7 +160,9 @@ class CandidateFinder:
 
     def analyse(self, documents: Iterable[DocumentLike]) -> Iterator[Analysis]:
         for batch in batches(documents):
-            yield from self.analyse_clean([clean(document) for document in batch])
+            yield from self.analyse_clean(
+                [clean(document, self.tagger.language.is_word) for document in batch]
+            )
 
     def analyse_clean(self, texts: list[CleanText]) -> list[Analysis]:
         return list(map(self._analysis, texts, self.tagger.tag(texts)))
@@ -158,13 +171,15 @@ class CandidateFinder:
         return PhraseSet(list(map(self.tagger.key, phrases)))
 
     def _analysis(self, text: CleanText, words: Words) -> Analysis:
+        language = self.tagger.language
         stopped = {index for found in words.find(self._stop_phrases) for index in range(*found)}
         if stopped:
             kinds = ("x" if index in stopped else kind for index, kind in enumerate(words.kinds))
             words = replace(words, kinds="".join(kinds))
         ranges: Iterator[Range]
         if self._phrases is None:
-            ranges = (r for r in self._grammar(words, self.tagger.language) if _is_a_term(words, *r))
+            words = separate_acronyms(merge_spellings(words, language.code), language.is_word)
+            ranges = (r for r in self._grammar(words, language) if _is_a_term(words, *r))
         else:
             ranges = words.find(self._phrases)
         grouped: dict[str, list[Range]] = {}
@@ -172,9 +187,7 @@ class CandidateFinder:
             length = end - start if end - start == 1 else words.spelling(start, end).count(" ") + 1
             if length in self._lengths and stopped.isdisjoint(range(start, end)):
                 grouped.setdefault(words.key(start, end), []).append((start, end))
-        return Analysis(
-            self.tagger.language, text, words, [Candidate(key, ranges) for key, ranges in grouped.items()]
-        )
+        return Analysis(language, text, words, [Candidate(key, ranges) for key, ranges in grouped.items()])
 
 
 def _is_a_term(words: Words, start: int, end: int) -> bool:

@@ -5,24 +5,40 @@ stand where debris was removed and a line feed ends a heading or paragraph; no p
 """
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from keyext.documents import Document, Span
+from keyext.text.repairs import Edits, IsWord, repair, substitute
 
 PIECE = 10_000  # Characters handled at once: the memory of spaCy and of tokenizers grows with the text.
 
 _AUTHOR = r"[A-Z][\w'’-]{1,30}"
 _YEAR = r"(?:19|20)\d\d[a-z]?"
+_MARKUP = [
+    # HTML
+    r"<!--(?s:(?:(?!<!--).){0,5000}?)-->",
+    r"<(?P<hidden>script|style)\b[^<>]{0,500}>[^<]{0,20000}</(?P=hidden)>",
+    r"</?[a-zA-Z][a-zA-Z0-9]{0,15}(?::\w{1,20})?(?:\s[\w:-]{1,40}=[^<>]{0,2000})?\s{0,3}/?>",
+    # BBCode: any tag that is closed, and the usual ones in any case
+    r"(?i:\[(?P<verbatim>code|img)\][^\[]{0,20000}\[/(?P=verbatim)\])",
+    r"\[(?P<tag>\w{1,20})(?:[= ][^\[\]\n]{0,500})?\](?=(?s:.{0,2000}?)\[/(?P=tag)\])|\[/\w{1,20}\]",
+    r"(?i:\[(?:[*bius]|[bh]r|h\d|o?list|spoiler|(?:quote|url|color|size)(?:=[^\[\]\n]{0,500})?)\])",
+    # A wiki's templates and link targets; a forum's struck and hidden text, and its names of emoji
+    r"\{\{[^{}]{0,2000}\}\}|\[\[[A-Z]{2,20}:\w{1,60}|\[\[[^\[\]|\n]{0,200}\|",
+    r"~~|>!|!<|(?<![\w:]):[a-z][a-z_]{1,30}:(?!\w)",
+    # TeX's references and commands, and the Penn Treebank's brackets
+    r"\\(?:cite\w?|ref|eqref|label|begin|end)\{[^{}]{0,500}\}|(?<![\w:])\\[a-zA-Z]{2,30}\{?",
+    r"-(?i:[lr][rsc]b)-",
+]
 _DEBRIS = re.compile(
     "|".join(
         [
             r"\A---\r?\n(?s:\w{1,40}:.{0,5000}?)\n---",  # Markdown's front matter
             r"```(?s:[^`]{0,20000})```",
             r"(?<=  )>>> [^\r\n]{0,200}",  # An indented line of a Python session
+            *_MARKUP,
             r"\]\([^\s()]{0,2000}(?: \"[^\"\n]{0,200}\")?\)",  # The target of a Markdown link
-            r"</?[a-zA-Z][a-z0-9]{0,15}(?:\s[\w-]{1,40}=[^<>]{0,2000})?\s?/?>|&#?\w{2,8};",
             r"\b(?:https?://|ftp://|www\.|doi:|arXiv:)[^\s<>\"]*",
             r"(?<!\S)\S{80,}",  # No word is this long, and spaCy's tokenizer is quadratic in them.
             r"\[\^?\d[\d,;\s–-]{0,60}\]",
@@ -47,41 +63,42 @@ class CleanText:
     has_title: bool
     """Whether the first line is a title, given or found."""
     _title_length: int
-    _starts: list[int]
-    _shifts: list[int]
+    _gaps: Edits
+    _repairs: dict[str, list[Edits]]
 
     def span(self, start: int, end: int) -> Span:
         """Where `text[start:end]` stands in the document."""
-        start += self._shifts[bisect_right(self._starts, start) - 1]
-        end += self._shifts[bisect_right(self._starts, end - 1) - 1]
-        if start < self._title_length:
-            return Span("title", start, end)
-        return Span("text", start - self._title_length, end - self._title_length)
+        start, end = self._gaps.original(start, end)
+        in_title = start < self._title_length
+        if not in_title:
+            start, end = start - self._title_length, end - self._title_length
+        for edits in reversed(self._repairs["title" if in_title else "text"]):
+            start, end = edits.original(start, end)
+        return Span("title" if in_title else "text", start, end)
 
 
-def clean(document: Document) -> CleanText:
-    """Join title and text, blank out URLs, citations and markup, and even out the white space."""
-    title, body = _blank_debris(document.title or ""), _blank_debris(document.text)
+def clean(document: Document, is_word: IsWord = lambda word: False) -> CleanText:
+    """Join title and text, repair their words, blank out URLs, citations and markup, and even out spaces.
+
+    `is_word` looks a lower-case word up, to tell "treat-/ment" at a line's end from "well-/known".
+    """
+    title, title_repairs = repair(document.title or "", is_word)
+    body, body_repairs = repair(document.text, is_word)
+    title, body = _blank_debris(title), _blank_debris(body)
     has_title = any(map(str.isalnum, title))
     title = re.sub(r"\s", " ", title) + "\n\n"
-    source = title + body
     title_line_end = None if has_title else _title_line_end(body)
     forced = -1 if title_line_end is None else len(title) + title_line_end
 
-    parts, starts, shifts, done, length = [], [0], [0], 0, 0
-    for gap in _GAP.finditer(source):
+    def fill(gap: re.Match[str]) -> str:
         start, end = gap.span()
-        if start == 0 or end == len(source):
-            filler = ""
-        else:
-            filler = "\n" if start <= forced < end else _filler(source, start, end)
-        parts += [source[done:start], filler]
-        length += start - done + len(filler)
-        done = end
-        starts.append(length)
-        shifts.append(end - length)
-    text = "".join(parts) + source[done:]
-    return CleanText(text.rstrip(), has_title or forced >= 0, len(title), starts, shifts)
+        if start == 0 or end == len(gap.string):
+            return ""
+        return "\n" if start <= forced < end else _filler(gap.string, start, end)
+
+    text, gaps = substitute(_GAP, fill, title + body)
+    repairs = {"title": title_repairs, "text": body_repairs}
+    return CleanText(text.rstrip(), has_title or forced >= 0, len(title), gaps, repairs)
 
 
 def unwrap(text: str) -> str:

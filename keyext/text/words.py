@@ -6,9 +6,10 @@ P proper      C number       D participle     S possessive    I preposition  R a
 """
 
 import re
+import threading
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import groupby
@@ -20,10 +21,12 @@ from numpy.typing import NDArray
 
 from keyext.text.casing import recase
 from keyext.text.cleaning import CleanText, pieces
-from keyext.text.languages import Language, load_pipeline
+from keyext.text.languages import Language
+from keyext.text.pipelines import load_pipeline
 from keyext.text.stems import singular, word_key
 
 if TYPE_CHECKING:
+    import spacy
     from spacy.tokens import Doc
 
 Range = tuple[int, int]
@@ -31,6 +34,8 @@ Range = tuple[int, int]
 
 _LONGEST_HIGHLIGHT = 100
 _MOST_REMEMBERED = 500_000
+# Taggers share their pipelines, and leaving a memory zone frees strings that any thread added meanwhile.
+_PIPELINES_IN_USE = threading.Lock()
 _TAGS = {
     "N": "NN NNS NOUN",
     "P": "NNP NNPS PROPN",
@@ -108,7 +113,7 @@ class Tagger:
     def __init__(self, language: Language, *, parse: bool = False) -> None:
         self.language = language
         self._parse = parse
-        self._nlp = load_pipeline(language.code, parser=parse)
+        self._nlp = load_pipeline(language.pipeline, parser=parse)
         self._stop_words = (self._nlp.Defaults.stop_words - _CONTENT_WORDS) | _ABBREVIATIONS
         stem = singular if language.code == "en" else Stemmer.Stemmer(language.code).stemWord
         self._word_key = partial(word_key, stem=stem)
@@ -117,7 +122,8 @@ class Tagger:
     def key(self, phrase: str) -> str:
         """What `Words.key` gives for this phrase, in any case or inflection."""
         tidy = composed(" ".join(phrase.split()))
-        return " ".join(self._word_key(token.text) for token in self._nlp.tokenizer(tidy))
+        with self._pipeline() as nlp:
+            return " ".join(self._word_key(token.text) for token in nlp.tokenizer(tidy))
 
     def tag(self, texts: Sequence[CleanText]) -> list[Words]:
         # German capitalises every noun, so its titles are as they should be.
@@ -127,13 +133,20 @@ class Tagger:
             for index, text in enumerate(cased)
             for start, piece in pieces(text)
         )
-        # spaCy's string store only grows. A memory zone frees new strings, but is slower.
-        with self._nlp.memory_zone() if len(self._nlp.vocab.strings) > _MOST_REMEMBERED else nullcontext():
-            tagged = self._nlp.pipe(parts, as_tuples=True, batch_size=8)
+        with self._pipeline() as nlp:
+            tagged = nlp.pipe(parts, as_tuples=True, batch_size=8)
             return [
                 self._words(texts[index], cased[index], ((places, doc) for doc, (_, places) in group))
                 for index, group in groupby(tagged, lambda result: result[1][0])
             ]
+
+    @contextmanager
+    def _pipeline(self) -> Iterator["spacy.Language"]:
+        """The pipeline, for one thread. Its store of strings only grows, but for a slower memory zone."""
+        with _PIPELINES_IN_USE:
+            is_full = len(self._nlp.vocab.strings) > _MOST_REMEMBERED
+            with self._nlp.memory_zone() if is_full else nullcontext():
+                yield self._nlp
 
     def _words(self, source: CleanText, cased: str, docs: Iterable[tuple[NDArray, "Doc"]]) -> Words:
         offsets, chunks = [], []

@@ -58,7 +58,7 @@ def fit(
     lang: str = "en",
     encoder: str | Path | None = None,
     device: str = "auto",
-    text_col: str | None = None,
+    text_col: str | Sequence[str] | None = None,
     encoding: str | None = None,
     progress: Progress = silent,
 ) -> dict[str, Any]:

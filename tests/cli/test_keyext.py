@@ -197,3 +197,13 @@ def test_evaluate_takes_another_text_column():
     Path("t.csv").write_text("story,keyphrases\ncats,cats\n")
     result = json.loads(run("evaluate", "--data", "t.csv", "--text-col", "story", *LIGHT, "--json").stdout)
     assert result["methods"]["fitted"]["recall@5"] == 1
+
+
+def test_csv_keeps_the_other_columns_of_every_input():
+    Path("a.csv").write_text("id,pros,cons,zip,Score,input_Score\nr1,cats,dogs,007,5,=1+1\n")
+    write_records("b.jsonl", [{"pros": "", "cons": None, "tags": ["x"]}])
+    flags = ("--text-col", "pros", "--text-col", "cons", "--format", "csv")
+    header, *rows = csv.reader(run("rank", "a.csv", "b.jsonl", *flags, *LIGHT).stdout.splitlines())
+    assert header[5:] == ["zip", "input_input_Score", "input_Score", "tags"]
+    assert sorted(row[2] for row in rows) == ["", "cats", "dogs"]
+    assert [row[5:] for row in rows] == [["007", "5", "'=1+1", ""]] * 2 + [["", "", "", '["x"]']]

@@ -1,16 +1,19 @@
 import itertools
 import pickle
 import re
+from concurrent.futures import ThreadPoolExecutor
 from unicodedata import normalize
 
+import pandas as pd
 import pytest
+import threadpoolctl
 from hypothesis import given
 from hypothesis import strategies as st
 
 from hsent_core.errors import DataError, UsageError
 from keyext import Document, KeyphraseExtractor, Span
 from keyext.documents import MAX_CHARACTERS
-from keyext.text import token_vectors
+from keyext.text import token_vectors, words
 
 
 def texts(phrases):
@@ -227,7 +230,7 @@ def test_wrong_options_name_the_remedy(options, message):
 
 def test_wrong_documents_are_refused(light):
     with pytest.raises(DataError, match="not float"):
-        light.rank(float("nan"))
+        light.rank(1.5)
     with pytest.raises(DataError, match="over the limit of 10,000,000"):
         light.rank("a" * (MAX_CHARACTERS + 1))
     with pytest.raises(DataError, match='"text" field'):
@@ -256,3 +259,45 @@ def test_a_book_is_read_to_its_end(light, article):
         p for p in light.rank(body + "Molten salt is hot.\n\n" * 2000, top=100) if p.text == "Molten salt"
     ]
     assert len(last.spans) == 2000 and last.spans[0].start == len(body)
+
+
+@pytest.mark.parametrize("dtype", [object, "str", "string"])
+def test_a_missing_cell_has_no_phrases(light, dtype):
+    table = pd.DataFrame(
+        {"text": ["cats", None], "title": [None, "dogs"], "keyphrases": [None, "x"]}, dtype=dtype
+    )
+    assert list(map(texts, light.rank_many(table["text"]))) == [["cats"], []]
+    assert list(map(texts, light.rank_many(table.to_dict("records")))) == [["cats"], ["dogs"]]
+    assert light.rank(table["text"][1], table["title"][0]) == []
+
+
+def test_another_language_draws_one_warning_that_names_the_flag(caplog):
+    german = "Das Zimmer war sauber, aber das Frühstück kam leider viel zu spät."
+    documents = ["The room was clean, but breakfast came far too late.", Document(german, id="d2"), german]
+    list(KeyphraseExtractor(ranker="light").rank_many(documents))
+    (warning,) = caplog.messages
+    assert warning.startswith("d2 seems to be in German") and "--lang de" in warning
+
+
+def test_threads_share_an_extractor_that_has_seen_many_words(light, monkeypatch):
+    monkeypatch.setattr(words, "_MOST_REMEMBERED", 0)
+    documents = [f"The zorblat{n} engine is new. " * 20 for n in range(80)]
+    alone = list(map(light.rank, documents))
+    with threadpoolctl.threadpool_limits(2, "blas"), ThreadPoolExecutor(8) as threads:
+        before = threadpoolctl.threadpool_info()
+        assert list(threads.map(light.rank, documents)) == alone
+        assert threadpoolctl.threadpool_info() == before
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase", "source"),
+    [
+        ("The old filtra-\r\n  tion unit. A filtration unit.", "filtration unit", "filtra-\r\n  tion unit"),
+        ("We met at a na&#xEF;ve caf&eacute; [1].", "naïve café", "na&#xEF;ve caf&eacute;"),
+        (r"It rained.\n\nThe caf\u00e9 is shut.", "café", r"caf\u00e9"),
+        ("A women 's shelter. The women&#39;s shelter.", "women's shelter", "women 's shelter"),
+    ],
+)
+def test_a_repaired_phrase_points_at_the_original(light, text, phrase, source):
+    (found,) = [p for p in light.rank(text, title="R&amp;D", top=50) if p.text == phrase]
+    assert text[found.spans[0].start : found.spans[0].end] == source

@@ -136,3 +136,30 @@ def test_a_page_that_declares_an_unknown_encoding_is_one_files_fault(read):
 def test_labels_may_be_a_json_list_in_a_cell(read):
     (document,) = read("t.tsv", 'text\tkeyphrases\nx\t["caf\\u00e9"]\n')
     assert document.keyphrases == ("café",)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (
+            "id,notes,comment\na,The pump is quiet.,3\n",
+            '"comment" holds no words, so the text is read from "notes"',
+        ),
+        ("text,body\nyes,The pump is quiet.\n", '"text" holds no words, so the text is read from "body"'),
+        ("body,abstract\n,The pump is quiet.\n", ""),
+        ("name,Q7,stars\nAnn Lee,The pump is quiet.,5\n", 'the text is read from "Q7"'),
+        ("text,reply\nThe pump is quiet.,Thanks for your note.\n", 'from "text", not "reply"'),
+    ],
+)
+def test_the_text_is_chosen_by_name_and_content(read, caplog, content, message):
+    caplog.set_level("INFO")
+    assert read("t.csv", content)[0].text == "The pump is quiet."
+    assert message in caplog.text
+
+
+def test_several_text_columns_are_joined(read):
+    table = "pros,cons\nThe pump is quiet.,The fan is loud.\n,The fan is loud.\n"
+    with pytest.raises(DataError, match="once for each to join them"):
+        read("t.csv", table)
+    found = read("t.csv", table, text_col=["pros", "cons"])
+    assert [d.text for d in found] == ["The pump is quiet.\n\nThe fan is loud.", "The fan is loud."]

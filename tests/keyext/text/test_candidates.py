@@ -83,3 +83,24 @@ def test_forgetting_words_to_save_memory_changes_nothing(monkeypatch):
     known = len(finder.tagger._nlp.vocab.strings)
     assert candidates("The zorblat engine is new.", "pattern") == ["zorblat engine"]
     assert len(finder.tagger._nlp.vocab.strings) == known
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted", "unwanted"),
+    [
+        ("She has stage 4 cancer.", {"stage 4 cancer", "stage 4"}, {"stage"}),
+        ("It needs a USB 3.0 port and Python 3.11.", {"USB 3.0 port", "Python 3.11"}, {"USB"}),
+        ("We map chromosome 21, as chromosome 21 is small.", {"chromosome 21", "chromosome"}, set()),
+        ("I took the class 3 times.", {"class"}, {"class 3", "class 3 times"}),
+        (
+            "We sued Procter & Gamble and Bath & Body Works.",
+            {"Procter & Gamble", "Bath & Body Works"},
+            {"Gamble"},
+        ),
+        ("The food & service were fine.", {"food", "service"}, {"food & service"}),
+        ("We ate fish & chips, as we love fish & chips.", {"fish & chips", "fish"}, set()),
+    ],
+)
+def test_names_with_a_number_or_an_ampersand(text, wanted, unwanted):
+    found = set(candidates(text))
+    assert wanted <= found and not unwanted & found

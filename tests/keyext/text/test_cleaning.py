@@ -23,7 +23,17 @@ LONG_LINE = "The committee spent most of its second meeting on the supply"
         ("One.\n\n  >>> import os\n\nTwo.", "One.\nTwo."),
         ("a \x1b[32mgreen\x1b[0m b\0c", "a  green  b  c"),
         ("---\ntitle: x\n---\n\nOne.", "One."),
-        ("a <br> b &amp; c \ud83d d " + "x" * 100, "a  b  c  d"),
+        (
+            "a [b]bold[/b] [quote=Bob]word[/quote] [td]cell[/td] [*]item [sic]",
+            "a  bold  word  cell  item [sic]",
+        ),
+        ("a <!-- note --> <style>p{color:red}</style> <o:p>b</o:p> <BR> c", "a  b  c"),
+        (
+            "a {{cite web|x=y}} [[Paris (city)|Paris]] :thumbsup: ~~b~~ at 10:30:15",
+            "a  Paris]]  b  at 10:30:15",
+        ),
+        (r"a \textbf{net} \cite{lee20} -LRB- b", "a  net}  b"),
+        ("a <br> b &amp; c \ud83d d " + "x" * 100, "a  b & c  d"),
     ],
 )
 def test_debris_and_white_space(text, expected):
