@@ -7,8 +7,9 @@ import re
 import sys
 import textwrap
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
@@ -53,6 +54,23 @@ def _on_stderr(logger: logging.Logger) -> Iterator[None]:
 
 class Tool(click.Group):
     """A command group that turns the library's errors into one line and an exit status."""
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        """Also warns of a repeated option, of which Click keeps the last without a word."""
+        name, command, rest = super().resolve_command(ctx, args)
+        with suppress(click.UsageError):  # Click reports it itself, with the command's usage.
+            given = (
+                command.make_parser(click.Context(command, ctx, name)).parse_args(list(rest))[2]
+                if command
+                else []
+            )
+            for option, times in Counter(given).items():
+                if times > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+                    message = (
+                        f"{option.opts[0]} takes one value, and was given {times}. Only the last is used."
+                    )
+                    click.echo(f"Warning: {message}", err=True)
+        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
         for package in ("hsent_core", "keyext", "hetero_sentiment"):

@@ -1,6 +1,7 @@
 """The `hsent` command."""
 
 import time
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,8 @@ import click
 from hetero_sentiment.config import PARTS
 from hetero_sentiment.families import presets
 from hetero_sentiment.read_options import SPLIT_METHODS, ReadOptions
-from hsent_core.files import refuse_overwrite
+from hsent_core.errors import UsageError
+from hsent_core.files import claimed, refuse_overwrite
 
 from .common import Tool, examples, print_json, printable, progress_bars, speaks
 from .hsent_options import data_option, device_option, json_option, model_argument, read_options
@@ -69,8 +71,10 @@ def train(
     from hetero_sentiment import train
     from hetero_sentiment.training.checkpoints import run_folder
 
-    out = out or run_folder(Path("runs"), data, resume=options["resume"])
-    with progress_bars() as progress:
+    folder = (
+        nullcontext(out) if out else run_folder(Path("runs"), data, resume=options["resume"], claim=speaks())
+    )
+    with folder as out, progress_bars() as progress:
         model = train(
             data, out=out, without=without or None, aspects=aspects or None, progress=progress, **options
         )
@@ -167,12 +171,19 @@ def inspect(data: str, as_json: bool, read: ReadOptions) -> None:
 def update(model: Path, source: str, out: Path, device: str, read: ReadOptions) -> None:
     """Add rated reviews, users and products to a model's graph, without retraining."""
     refuse_overwrite(out, [model, source])
-    from hetero_sentiment import RatingModel
-    from hetero_sentiment.formats.model_folder import check_destination
+    with claimed(out), progress_bars() as progress:  # Before the imports, which take seconds.
+        from hetero_sentiment import RatingModel
+        from hetero_sentiment.formats.model_folder import added_reviews_lost, check_destination
 
-    check_destination(out)
-    with progress_bars() as progress:
-        RatingModel.load(model, device=device).update(source, read=read, progress=progress).save(out)
+        check_destination(out)
+        base = RatingModel.load(model, device=device)
+        updated = base.update(source, read=read, progress=progress)
+        if lost := added_reviews_lost(out, base._predictor, updated._predictor):
+            raise UsageError(
+                f"{out} holds an earlier update, with {lost:,} reviews that this one lacks. "
+                f"To keep them, update {out} itself into a new folder. To drop them, delete it first."
+            )
+        updated.save(out)
     click.echo(f"Saved the model in {printable(out)}")
 
 

@@ -29,9 +29,14 @@ device_option = click.option(
 
 _READ_OPTIONS = [
     *(
-        click.option(f"--{role}-col", metavar="NAME", help=f"The {role} column, if its name is unusual.")
-        for role in ("user", "product", "rating", "text", "date")
+        click.option(f"--{role}-col", metavar="NAME", help=f"The {role} column. A nested one is like a.b.")
+        for role in ("user", "product", "rating", "date")
     ),
+    click.option(
+        "--text-col", metavar="NAME", multiple=True, help="The text column. Repeat it to join several."
+    ),
+    click.option("--rating-order", metavar="WORDS", help='A scale of words, worst first: "Poor,Fair,Good".'),
+    click.option("--unrated", metavar="VALUE", multiple=True, help="A rating that means none, such as 0."),
     click.option("--encoding", metavar="NAME", help="If the file is not UTF-8, UTF-16 or Windows-1252."),
     click.option("--date-order", type=click.Choice(DATE_ORDERS), help="How to read 01/02/2024."),
     click.option(
@@ -46,7 +51,8 @@ def read_options(command: Command) -> Command:
 
     @wraps(command)
     def with_read(**arguments: Any) -> None:
-        read = ReadOptions(**{field.name: arguments.pop(field.name) for field in fields(ReadOptions)})
+        given = {field.name: arguments.pop(field.name) for field in fields(ReadOptions)}
+        read = ReadOptions(**{name: None if value == () else value for name, value in given.items()})
         command(read=read, **arguments)
 
     for option in reversed(_READ_OPTIONS):

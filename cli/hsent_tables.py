@@ -36,10 +36,16 @@ def print_degrees(result: dict[str, Any]) -> None:
 
 def print_summary(name: str, summary: dict[str, Any]) -> None:
     rows = [[key.capitalize(), f"{summary[key]:,}"] for key in ("reviews", "users", "products")]
+    rows.append(["With a date", f"{summary['dated']:,}"])
     rows += [[f"In {split}", f"{count:,}"] for split, count in summary["splits"].items()]
     rows += [[f"Skipped: {reason}", f"{count:,}"] for reason, count in summary["skipped"].items()]
     rows.append(["Graph density", f"{summary['density']:.4f}"])
     print_table([name + " (synthetic)" * summary["synthetic"], ""], rows)
+    click.echo()
+    print_table(
+        ["Role", "Column"],
+        [[role, " + ".join(names) or "(none)"] for role, names in summary["columns"].items()],
+    )
     click.echo()
     print_table(
         ["Rating", "Reviews", "Share"],

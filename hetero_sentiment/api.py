@@ -1,16 +1,22 @@
 """`train` and `RatingModel`: the public face of ratings."""
 
 import copy
+import shutil
+import tempfile
 import time
+import weakref
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
 from hetero_sentiment.aspects.effects import aspect_effects
 from hetero_sentiment.config import chosen_settings
-from hetero_sentiment.data import ReadOptions, Reviews, iter_unrated, load_reviews
+from hetero_sentiment.data import ReadOptions, Reviews, load_reviews
+from hetero_sentiment.data.in_memory import Data, as_source
+from hetero_sentiment.data.sources import Source
 from hetero_sentiment.evaluation.held_out import rows_of_split
 from hetero_sentiment.evaluation.metrics import evaluation
 from hetero_sentiment.families import family_for
@@ -20,16 +26,14 @@ from hetero_sentiment.inference.predictor import Predictor
 from hetero_sentiment.inference.record import Record
 from hetero_sentiment.inference.updates import updated
 from hetero_sentiment.report.page import report_page
-from hetero_sentiment.streaming import with_predictions
+from hetero_sentiment.streaming import rows_to_predict, with_predictions
 from hetero_sentiment.training.checkpoints import checkpoint_path
 from hetero_sentiment.training.pipeline import train_model
 from hetero_sentiment.training.processes import processes
 from hsent_core.encoder.hardware import choose_device
 from hsent_core.errors import UsageError
-from hsent_core.files import atomic, refuse_overwrite
+from hsent_core.files import atomic, claimed, refuse_overwrite
 from hsent_core.progress import Progress, silent
-
-Data: TypeAlias = pd.DataFrame | str | Path
 
 
 class RatingModel:
@@ -37,6 +41,21 @@ class RatingModel:
 
     def __init__(self, predictor: Predictor, record: Record) -> None:
         self._predictor, self._record = predictor, record
+        self._warned: set[str] = set()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the files of the model's folder, so that it works on any machine."""
+        with tempfile.TemporaryDirectory() as scratch:
+            self.save(folder := Path(scratch, "model"))
+            files = {file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("*.*")}
+        encoder = self._predictor.encoder
+        return _unpickled, (files, "auto" if encoder and encoder.device == "cuda" else "cpu")
+
+    def __deepcopy__(self, memo: object = None) -> "RatingModel":
+        """No method changes a model, so a copy shares its parts."""
+        return RatingModel(self._predictor, self._record)
+
+    __copy__ = __deepcopy__
 
     def __repr__(self) -> str:
         preset, reviews = self._predictor.family.config.preset, len(self._predictor.graph.edges)
@@ -57,13 +76,22 @@ class RatingModel:
         return copy.deepcopy(self._record.summary | {"history": self._record.history})
 
     def predict(self, data: Data, *, read: ReadOptions | None = None) -> pd.DataFrame:
-        """Every row of `data`, in order, with `predicted`, `expected` and a `p_<rating>` for each class."""
-        pieces = iter_unrated(data, read or ReadOptions())
+        """Every row of `data`, in order, with `predicted`, `expected` and a `p_<rating>` for each class.
+
+        `data` is a DataFrame, a file, a list or Series of texts, or records with `text`, `user` and so on.
+        """
+        source, read = as_source(data), read or ReadOptions()
+        pieces = rows_to_predict(self._predictor, source, read, self._record.conventions, self._warned)
         found = [with_predictions(self._predictor, rows) for rows in pieces]
         return found[0] if len(found) == 1 else pd.concat(found)
 
     def evaluate(
-        self, data: Data, *, split: str = "test", read: ReadOptions | None = None, progress: Progress = silent
+        self,
+        data: Source,
+        *,
+        split: str = "test",
+        read: ReadOptions | None = None,
+        progress: Progress = silent,
     ) -> dict[str, Any]:
         """Scores on one split of `data`. A review that the model learnt from never counts as a test."""
         reviews = self._read(data, read, progress)
@@ -74,7 +102,8 @@ class RatingModel:
         self, text: str, *, user: str = "", product: str = "", date: str | None = None
     ) -> dict[str, Any]:
         """One prediction as a `base` and `parts` that add up to `expected`, and the `words` that move it."""
-        return explanation(self._predictor, {"user": user, "product": product, "text": text, "date": date})
+        cells = {"user": user, "product": product, "text": text, "date": date}
+        return explanation(self._predictor, cells, self._record.conventions)
 
     def aspects(self, *, product: str | None = None, user: str | None = None, top: int = 10) -> pd.DataFrame:
         """What training reviews praise and blame: `aspect`, `mentions`, `effect`, `interval`, `examples`."""
@@ -83,7 +112,7 @@ class RatingModel:
 
     def report(
         self,
-        data: Data,
+        data: Source,
         *,
         out: str | Path | None = None,
         split: str = "test",
@@ -105,19 +134,31 @@ class RatingModel:
         return page
 
     def update(
-        self, data: Data, *, read: ReadOptions | None = None, progress: Progress = silent
+        self, data: Source, *, read: ReadOptions | None = None, progress: Progress = silent
     ) -> "RatingModel":
         """A new model whose graph also has the rated reviews of `data`. Nothing is retrained."""
         reviews = self._read(data, read, progress)
         return RatingModel(*updated(self._predictor, self._record, reviews, progress))
 
-    def _read(self, data: Data, read: ReadOptions | None, progress: Progress) -> Reviews:
+    def _read(self, data: Source, read: ReadOptions | None, progress: Progress) -> Reviews:
         need_ids = self._predictor.family.has("graph")
-        return load_reviews(data, read or ReadOptions(), need_ids=need_ids, progress=progress)
+        read, conventions = read or ReadOptions(), self._record.conventions
+        return load_reviews(data, read, need_ids=need_ids, conventions=conventions, progress=progress)
+
+
+def _unpickled(files: dict[str, bytes], device: str) -> RatingModel:
+    folder = Path(tempfile.mkdtemp(prefix="hsent-model-"))
+    for name, content in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(content)
+    model = RatingModel.load(folder, device=device)
+    # The encoder reads its files on first use, so they last as long as it does.
+    weakref.finalize(model._predictor.encoder or model, shutil.rmtree, folder, ignore_errors=True)
+    return model
 
 
 def train(
-    data: Data,
+    data: Source,
     *,
     preset: str | None = None,
     out: str | Path | None = None,
@@ -149,15 +190,16 @@ def train(
         model_folder.check_destination(Path(out))
     elif resume:
         raise UsageError("Resuming needs the unfinished run's --out.")
-    reviews = load_reviews(data, read or ReadOptions(), need_ids=family.has("graph"), progress=progress)
     checkpoint = None if out is None else checkpoint_path(Path(out))
-    with processes(device) as team:
+    with processes(device) as team, nullcontext() if out is None or team.rank else claimed(out):
+        read, advice = read or ReadOptions(), ", or train --without graph" * family.has("text")
+        reviews = load_reviews(data, read, need_ids=family.has("graph"), or_else=advice, progress=progress)
         predictor, record = train_model(
             reviews, family, checkpoint=checkpoint, resume=resume, device=device, team=team, progress=progress
         )
-    record.summary["seconds"] = time.monotonic() - began
-    model = RatingModel(predictor, record)
-    if out is not None and checkpoint and not team.rank:
-        model.save(out)
-        checkpoint.unlink(missing_ok=True)
+        record.summary["seconds"] = time.monotonic() - began
+        model = RatingModel(predictor, record)
+        if out is not None and checkpoint and not team.rank:
+            model.save(out)
+            checkpoint.unlink(missing_ok=True)
     return model

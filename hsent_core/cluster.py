@@ -22,6 +22,7 @@ Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 
 _BATCHES_PER_CPU = 8
+_RETRIES = 2
 _LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # Despite its name, it holds on every system.
 
 log = logging.getLogger(__name__)
@@ -35,14 +36,18 @@ def map_on_ray(
     batches: Iterable[Batch],
     *,
     address: str | None = None,
+    gpu: bool = False,
 ) -> Iterator[Result]:
     """Yield `make_worker()(batch)` for each batch, in order, calling `make_worker` once a process.
 
     Without `address`, this uses the cluster that the program is connected to, or starts a private one.
-    The batch of a worker that dies is run again, so the function must have no side effects.
+    The batch of a worker that dies is run again, so the function must have no side effects. With
+    `gpu` each worker has a GPU to itself, and without it none can see one.
     """
     with _connected(address) as ray:
-        run = partial(_run, uuid.uuid4().hex, make_worker)
+        run = partial(_run, uuid.uuid4().hex, make_worker, gpu)
+        if gpu and not ray.cluster_resources().get("GPU"):
+            raise UsageError("Ray's cluster has no GPU. Pass --device cpu.")
         pending = iter(batches)
         # Ray Data cannot pull from an iterator in the driver, so it gets one window at a time.
         # Tasks rather than actors, because a pool of actors, with its models, ends with its window.
@@ -50,8 +55,14 @@ def map_on_ray(
             rows = [{"batch": ray.cloudpickle.dumps(batch)} for batch in window]
             dataset = ray.data.from_items(rows, override_num_blocks=len(rows))
             _configure(dataset.context)
-            with redirect_stdout(sys.stderr):  # Ray would print its notices among our results.
-                done = dataset.map(run).take_all()
+            try:
+                with redirect_stdout(sys.stderr):  # Ray would print its notices among our results.
+                    done = dataset.map(run, num_gpus=int(gpu), max_retries=_RETRIES).take_all()
+            except (ray.exceptions.WorkerCrashedError, ray.exceptions.OutOfMemoryError) as error:
+                raise DataError(
+                    f"One batch killed its worker {_RETRIES + 1} times, perhaps for lack of memory. "
+                    "Run without --ray to find the cause."
+                ) from error
             for row in done:
                 result = pickle.loads(row["result"])
                 if isinstance(result, HsentError):
@@ -60,10 +71,12 @@ def map_on_ray(
 
 
 def _run(
-    run_id: str, make_worker: Callable[[], Callable[[Any], Any]], row: dict[str, bytes]
+    run_id: str, make_worker: Callable[[], Callable[[Any], Any]], gpu: bool, row: dict[str, bytes]
 ) -> dict[str, bytes]:
     from ray import cloudpickle
 
+    if not gpu:
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
     try:
         if run_id not in _workers:
             _workers.clear()

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pyarrow import compute, parquet
+from pyarrow import parquet
 from scipy import sparse
 
 from hetero_sentiment.aspects.lexicon import FITS, emphases, fit_lexicon
@@ -44,9 +44,8 @@ class Opinions:
         return cls(vocabulary, fit_lexicon(train, seed), _pack([])).with_reviews(train, progress)
 
     def with_reviews(self, table: pd.DataFrame, progress: Progress) -> "Opinions":
-        """With the mentions of these reviews too. A review that is already here is replaced."""
-        again = compute.field("fingerprint").isin(pa.array(fingerprints(table)))
-        kept = parquet.read_table(pa.BufferReader(self.packed), filters=~again)
+        """With the mentions of these new reviews too."""
+        kept = parquet.read_table(pa.BufferReader(self.packed))
 
         def new() -> Iterator[pa.Table]:
             for start in range(0, len(table), _REVIEWS_AT_ONCE):

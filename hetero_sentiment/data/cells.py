@@ -1,6 +1,7 @@
 """A user's cells as the review table's: clean ids and text, and dates as days."""
 
 import logging
+import re
 import time
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -14,6 +15,14 @@ from hetero_sentiment.data.columns import Columns
 from hetero_sentiment.data.dates import infer_order, parse_dates
 from hsent_core.tables import cell_text
 
+_SHOP = "amazon|kindle|google|tripadvisor|trustpilot|facebook|flipkart|walmart|etsy|ebay|yelp"
+_PLACEHOLDER = re.compile(
+    rf"[\[(<]?(an? )?(anon|anonym(ous|e|o)?|anónimo|unknown|deleted|n/a|client(e| d['’]| de)? ?({_SHOP})"
+    rf"|(({_SHOP}|anonymous|verified|deleted|unknown|guest|valued)[ _-]?)?"
+    r"(customer|user|guest|buyer|shopper|purchaser|member|reviewer|kunde))[\])>.]?",
+    re.IGNORECASE,
+)
+
 log = logging.getLogger(__name__)
 
 
@@ -25,12 +34,26 @@ def clean_text(value: Any) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").strip()
 
 
-def text_cells(frame: pd.DataFrame, columns: Columns, roles: Iterable[str]) -> pd.DataFrame:
-    """A column of text for each role, empty where the table has none."""
-    cells = {
-        role: list(map(clean_text, frame[columns[role]].tolist())) if role in columns else [""] * len(frame)
-        for role in roles
-    }
+def text_cells(
+    frame: pd.DataFrame, columns: Columns, roles: Iterable[str], *, placeholders: bool
+) -> pd.DataFrame:
+    """A column of text for each role, empty where the table has none. Several columns are joined by lines.
+
+    With `placeholders`, a user such as "Amazon Customer" is no user.
+    """
+    cells = {}
+    for role in roles:
+        parts = [
+            list(map(clean_text, frame[name].tolist())) for name in columns.get(role, ()) if name in frame
+        ]
+        joined = (
+            parts[0]
+            if len(parts) == 1
+            else ["\n".join(filter(None, row)) for row in zip(*parts, strict=True)]
+        )
+        cells[role] = joined or [""] * len(frame)
+    if placeholders and (nobody := set(filter(_PLACEHOLDER.fullmatch, set(cells["user"])))):
+        cells["user"] = ["" if user in nobody else user for user in cells["user"]]
     return pd.DataFrame(cells, index=frame.index, dtype=object)
 
 

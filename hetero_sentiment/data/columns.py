@@ -1,94 +1,220 @@
-"""Which column of a user's table is the user, the product, the rating, the text, the date and the split."""
+"""Which columns of a user's table are the user, product, rating, text, date and split.
 
-from collections.abc import Hashable, Mapping, Sequence
+A name proposes a column, and its cells must bear that out: a text holds words, an id is filled, a rating
+has few values and varies within a product, and a date can be read.
+"""
 
+import logging
+from collections.abc import Hashable, Mapping
+from contextlib import suppress
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from hetero_sentiment.data.column_names import USUAL_NAMES, likely, named, usual
+from hetero_sentiment.data.conventions import Conventions
+from hetero_sentiment.data.dates import infer_order, parse_dates
+from hetero_sentiment.data.ratings import is_unrated, read_ratings
+from hetero_sentiment.data.scale import MAX_CLASSES
 from hetero_sentiment.read_options import ReadOptions
 from hsent_core.errors import DataError, UsageError
-from hsent_core.tables import name_key, name_keys
+from hsent_core.tables import cell_text, holds_words, name_key
 
-# For each role, groups of names, the likeliest first. Two columns from one group are ambiguous.
-USUAL_NAMES = {
-    "user": (
-        "user_id reviewer_id customer_id member_id uid",
-        "user reviewer customer member",
-        "user_name reviewer_name customer_name profile_name review_profile_name",
-        "author_id",  # Last, as it may be the book's.
-        "author author_name",
-    ),
-    "product": (
-        "product_id item_id business_id asin movie_id book_id game_id beer_id hotel_id listing_id pid",
-        "product item business movie book game beer hotel restaurant sku parent_asin",
-        "product_name item_name business_name product_title",
-    ),
-    "rating": (
-        "rating ratings stars star_rating overall overall_rating review_rating review_overall",
-        "score review_score star",
-        "label",
-    ),
-    "text": ("text review review_text review_body review_content body content comment comments feedback",),
-    "date": (
-        "date",
-        "review_date",
-        "unix_review_time",
-        "timestamp",
-        "review_time",
-        "created_at",
-        "datetime",
-        "time",
-    ),
-    "split": ("split",),
-}
+Columns = dict[str, list[Hashable]]
+"""The column of each role that has one. Only the text may have several."""
 
-Columns = dict[str, Hashable]
+_SAMPLE_ROWS = 2000
+_ENOUGH_ROWS = 5  # With fewer, odd cells say nothing against a name.
+_PROSE_WORDS = 3.5  # On average.
+_EMPTY = "is empty"
+
+log = logging.getLogger(__name__)
 
 
-def expected_names(options: ReadOptions) -> list[str]:
+def expected_names(options: ReadOptions, conventions: Conventions) -> list[str]:
     """Every name that marks a row as the header."""
-    usual = [name for groups in USUAL_NAMES.values() for group in groups for name in group.split()]
-    return usual + list(_given(options).values())
+    known = [name for groups in USUAL_NAMES.values() for group in groups for name in group.split()]
+    return known + [
+        name for names in (*options.columns.values(), *conventions.columns.values()) for name in names
+    ]
 
 
 def find_columns(
-    names: Sequence[Hashable], options: ReadOptions, source: str, roles: Mapping[str, bool]
+    frame: pd.DataFrame, options: ReadOptions, conventions: Conventions, source: str, roles: Mapping[str, str]
 ) -> Columns:
-    """The column of each of `roles` that has one. Those that map to True must have one."""
-    given = {role: name for role, name in _given(options).items() if role in roles}
-    found: Columns = {}
-    for role, wanted in given.items():
-        matches = [name for name in names if str(name) == wanted] or _named(names, [wanted])
-        if not matches:
-            raise DataError(f'{source} has no column "{wanted}" (--{role}-col). {_listing(names)}')
-        if matches[0] in found.values():
-            raise UsageError(f'The column "{wanted}" is named for two roles. Give --{role}-col another.')
-        found[role] = _only(matches, role, source)
-    free = [name for name in names if name not in found.values()]
+    """The columns of `roles`. A role that maps to some advice must have one, or that advice is given."""
+    chooser = _Chooser(frame, options, conventions, source)
+    given = {role: names for role, names in options.columns.items() if role in roles}
+    for role, names in given.items():
+        chooser.take_given(role, names)
     for role in (role for role in roles if role not in given):
-        if matches := next(filter(None, (_named(free, group.split()) for group in USUAL_NAMES[role])), []):
-            found[role] = _only(matches, role, source)
-        elif roles[role]:
-            remedy = f"Name it with --{role}-col" + ", or train --without graph" * (
-                role in ("user", "product")
+        chooser.choose(role, required=bool(roles[role]))
+        if roles[role] and role not in chooser.found:
+            raise DataError(f"{source} has no {role} column. {roles[role]}. {chooser.listing()}")
+    chooser.report()
+    return chooser.found
+
+
+class _Chooser:
+    def __init__(
+        self, frame: pd.DataFrame, options: ReadOptions, conventions: Conventions, source: str
+    ) -> None:
+        self.found: Columns = {}
+        self._frame, self._options, self._conventions, self._source = frame, options, conventions, source
+        self._passed_over: dict[Hashable, str] = {}
+        self._cells = cache(self._sample)
+
+    def take_given(self, role: str, names: tuple[str, ...]) -> None:
+        """A flag is obeyed, with a warning if the cells speak against it."""
+        for name in names:
+            columns = list(self._frame.columns)
+            inside = [column for column in columns if str(column).startswith(f"{name}.")]
+            matches = [column for column in columns if str(column) == name] or named(columns, [name])
+            matches = matches or next(iter(likely(role, inside)), inside)
+            if not matches:
+                raise DataError(f'{self._source} has no column "{name}" (--{role}-col). {self.listing()}')
+            if matches[0] not in self._free():
+                raise UsageError(f'The column "{name}" is named for two roles. Give --{role}-col another.')
+            self.found.setdefault(role, []).append(self._only(matches, role))
+            self._doubt(role, matches[0])
+
+    def choose(self, role: str, *, required: bool) -> None:
+        free, trained = self._free(), self._conventions.columns.get(role, ())
+        remembered = [named(free, [name]) for name in trained]
+        if remembered and all(len(matches) == 1 for matches in remembered):
+            self.found[role] = [matches[0] for matches in remembered]
+        elif self._conventions.first_release and (usual(role, free) or not required):
+            for group in usual(role, free)[:1]:
+                self.found[role] = [self._only(group, role)]
+        else:
+            self._choose_by_name_and_content(role, free)
+            if role == "text":
+                self._complete_text()
+
+    def report(self) -> None:
+        used = [
+            (role, columns) for role, columns in self.found.items() if list(map(name_key, columns)) != [role]
+        ]
+        if used:
+            listed = ", ".join(f"{role} {_quoted(columns, ' + ')}" for role, columns in used)
+            log.info("%s: reading the columns as %s", self._source, listed)
+        if others := [f'"{c}" (--{role}-col)' for c, role in self._passed_over.items() if c in self._free()]:
+            log.info("%s: passed over %s", self._source, ", ".join(others[:8]))
+
+    def listing(self) -> str:
+        names = [str(name)[:40] for name in self._frame.columns]
+        return f"Its columns are {_quoted(names[:20], ', ')}{', ...' if len(names) > 20 else ''}."
+
+    def _choose_by_name_and_content(self, role: str, free: list[Hashable]) -> None:
+        sure = usual(role, free)
+        groups = [*sure, *likely(role, free)]
+        if len(free) > 1 or len(self._frame) >= _ENOUGH_ROWS or not sure:
+            groups = [[column for column in group if not self._fault(role, column)] for group in groups]
+        groups = list(filter(None, groups))
+        if groups:
+            # Names that only resemble the role's leave an optional role to the first of them.
+            lenient = role in ("user", "product", "date") and groups[0] not in sure
+            self.found[role] = [groups[0][0] if lenient else self._only(groups[0], role)]
+        elif role == "text" and (not sure or self._fault(role, sure[0][0]) != _EMPTY):
+            parts = self._worded(likely("part", free))
+            prose = [column for column in free if self._is_prose(column) and not likely("title", [column])]
+            if parts or len(prose) == 1:
+                self.found[role] = parts or prose
+        if sure and role not in self.found:
+            self.found[role] = [self._only(sure[0], role)]
+            self._doubt(role, sure[0][0])
+        elif sure and sure[0][0] not in self.found[role] and (fault := self._fault(role, sure[0][0])):
+            message = '%s: "%s" %s, so the %s is read from %s. Pass --%s-col to choose another.'
+            log.warning(
+                message, self._source, sure[0][0], fault, role, _quoted(self.found[role], " + "), role
             )
-            raise DataError(f"{source} has no {role} column. {remedy}. {_listing(names)}")
-    return found
+        self._passed_over |= {column: role for group in groups for column in group}
+
+    def _complete_text(self) -> None:
+        """Put the review's title before its text. A title that repeats with the product is the product's."""
+        free = self._free()
+        if self._conventions.first_release:
+            return
+        for title in self._worded(likely("title", free)):
+            cells = [cell for cell in self._cells(title) if cell]
+            of_product = self._follows_product(title) or 10 * len(set(cells)) < len(cells)
+            if not of_product and (self.found.get("text") or self._is_prose(title)):
+                self.found["text"] = [title, *self.found.get("text", [])]
+                break
+        if len(self._frame) >= _ENOUGH_ROWS:
+            self._passed_over |= dict.fromkeys(filter(self._is_prose, free), "text")
+
+    def _fault(self, role: str, column: Hashable) -> str:
+        """What the cells have against the role, if anything."""
+        filled = [cell for cell in self._cells(column) if cell and (role != "rating" or not is_unrated(cell))]
+        if not filled:
+            return _EMPTY
+        if role == "text" and not holds_words(filled):
+            return "holds no words"
+        if role == "rating":
+            ratings = read_ratings(filled, self._options.rating_words or self._conventions.rating_order)[0]
+            if 2 * sum(cell in ratings for cell in filled) <= len(filled):
+                return "holds no ratings"
+            if len(set(ratings.values())) > MAX_CLASSES:
+                return "has too many values for a rating"
+            averaged = any(rating.value % 0.5 for rating in ratings.values()) or len(filled) > 30
+            if averaged and self._follows_product(column):
+                return "is the same for all reviews of a product"
+        if role == "date" and not usual(role, [column]):
+            with suppress(DataError):
+                order = self._options.date_order or infer_order(filled, str)
+                return "holds no dates" if np.isnan(parse_dates(filled[:100], order)).mean() > 0.5 else ""
+            message = '%s: "%s" may hold dates, but day-first or month-first? Pass --date-order to use them.'
+            if column not in self._passed_over:
+                log.warning(message, self._source, column)
+            self._passed_over[column] = role
+            return "is ambiguous"
+        return ""
+
+    def _doubt(self, role: str, column: Hashable) -> None:
+        if (
+            len(self._frame) >= _ENOUGH_ROWS
+            and role not in ("date", "split")
+            and (fault := self._fault(role, column))
+        ):
+            log.warning('%s: the %s column "%s" %s. Check --%s-col.', self._source, role, column, fault, role)
+
+    def _follows_product(self, column: Hashable) -> bool:
+        """Whether products repeat, each always with one value of the column, and not all with the same."""
+        if "product" not in self.found:
+            return False
+        cells = zip(self._cells(self.found["product"][0]), self._cells(column), strict=True)
+        rows = [pair for pair in cells if all(pair)]
+        products, values = ({row[side] for row in rows} for side in (0, 1))
+        return len(set(rows)) == len(products) <= len(rows) - 3 and len(values) >= min(2, len(products))
+
+    def _is_prose(self, column: Hashable) -> bool:
+        filled = [cell for cell in self._cells(column) if cell and cell[0] not in "[{"]
+        worded = bool(filled) and np.mean([len(cell.split()) for cell in filled]) >= _PROSE_WORDS
+        return worded and holds_words(filled) and np.isnan(parse_dates(filled[:20], "day-first")).mean() > 0.5
+
+    def _worded(self, groups: list[list[Hashable]]) -> list[Hashable]:
+        return [column for group in groups for column in group if not self._fault("text", column)]
+
+    def _free(self) -> list[Hashable]:
+        taken = [column for columns in self.found.values() for column in columns]
+        return [column for column in self._frame.columns if column not in taken]
+
+    def _sample(self, column: Hashable) -> list[str]:
+        cells = self._frame.iloc[:, list(self._frame.columns).index(column)]
+        return [cell_text(cell).strip() for cell in cells.iloc[:: len(cells) // _SAMPLE_ROWS + 1].tolist()]
+
+    def _only(self, matches: list[Hashable], role: str) -> Hashable:
+        if len(matches) > 1:
+            remedy = (
+                "Rename one" if role == "split" or matches[0] == matches[1] else f"Choose with --{role}-col"
+            )
+            raise DataError(
+                f"{self._source}: both {_quoted(matches[:2], ' and ')} could be the {role}. {remedy}."
+            )
+        return matches[0]
 
 
-def _given(options: ReadOptions) -> dict[str, str]:
-    return {role: name for role in USUAL_NAMES if (name := getattr(options, f"{role}_col", None)) is not None}
-
-
-def _named(names: Sequence[Hashable], wanted: list[str]) -> list[Hashable]:
-    keys = set(map(name_key, wanted)) - {""}
-    return [name for name in names if keys & name_keys(name)]
-
-
-def _only(matches: list[Hashable], role: str, source: str) -> Hashable:
-    if len(matches) > 1:
-        remedy = "Rename one" if role == "split" or matches[0] == matches[1] else f"Choose with --{role}-col"
-        raise DataError(f'{source}: both "{matches[0]}" and "{matches[1]}" could be the {role}. {remedy}.')
-    return matches[0]
-
-
-def _listing(names: Sequence[Hashable]) -> str:
-    shown = ", ".join(f'"{str(name)[:30]}"' for name in names[:15])
-    return f"Its columns are {shown}{', ...' if len(names) > 15 else ''}."
+def _quoted(names: list, between: str) -> str:
+    return between.join(f'"{name}"' for name in names)

@@ -14,6 +14,13 @@ from hsent_core.errors import DataError
 _YEAR_LAST = re.compile(r"(\d\d?)([-/. ]) ?(\d\d?)(?:[-/.] ?|,? )(\d{4}|\d\d)((?:[ ,T].*)?)")
 _NUMBER = r"\d+(?:\.\d*)?(?:[eE]\+?\d\d?)?"
 _HAS_YEAR = re.compile(r"\d{4}|^\d\d?[- ][A-Za-z]{3,9}[- ]\d\d$")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_IN_WORDS = re.compile(  # "Reviewed in Canada on March 14, 2024", "Stayed in March 2024"
+    rf"\b(?:\d{{4}}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{{4}}"
+    rf"|(?:{_DAY} (?:of )?{_MONTH}|{_MONTH}(?: {_DAY})?),? \d{{4}})\b",
+    re.IGNORECASE,
+)
 _EXCEL_1970 = 25_569
 _MAX_CHARS = 64
 
@@ -23,7 +30,7 @@ def infer_order(cells: Sequence[str], place: Callable[[str], str]) -> str | None
     proof: dict[str, str] = {}
     doubtful = None
     for cell in dict.fromkeys(cells):
-        if match := _YEAR_LAST.fullmatch(cell):
+        if match := _YEAR_LAST.fullmatch(cell) or _YEAR_LAST.fullmatch(_among_words(cell)):
             first, second = int(match[1]), int(match[3])
             if min(first, second) <= 12 < max(first, second) <= 31:
                 proof.setdefault("day-first" if first > 12 else "month-first", cell)
@@ -31,7 +38,7 @@ def infer_order(cells: Sequence[str], place: Callable[[str], str]) -> str | None
                 doubtful = doubtful or cell
     if len(proof) == 1 or doubtful is None:
         return next(iter(proof), None)
-    if not proof and re.match(r"\d+\.", doubtful):  # Nobody puts the month first with dots.
+    if not proof and re.search(r"\d\.\d+\.\d", doubtful):  # Nobody puts the month first with dots.
         return "day-first"
     raise DataError(
         f'{place(doubtful)}: the date "{doubtful}" could be day-first or month-first. '
@@ -42,7 +49,14 @@ def infer_order(cells: Sequence[str], place: Callable[[str], str]) -> str | None
 def parse_dates(cells: Sequence[str], order: str | None) -> NDArray[np.float64]:
     """Days since 1970 in UTC; NaN for a cell that is empty or no date."""
     days = {cell: _days(_year_first(cell, order)) for cell in set(cells)}
+    days |= {cell: _days(_year_first(_among_words(cell), order)) for cell, day in days.items() if day != day}
     return np.array([days[cell] for cell in cells], float)
+
+
+def _among_words(cell: str) -> str:
+    """The one date in a short sentence."""
+    found = _IN_WORDS.findall(cell) if len(cell) <= 2 * _MAX_CHARS else []
+    return found[0] if len(found) == 1 else ""
 
 
 def _days(text: str) -> float:

@@ -17,6 +17,7 @@ class Skipped:
         self._reported: Counter[str] = Counter()
         self._places: defaultdict[str, list[str]] = defaultdict(list)
         self._skip_bad_rows = skip_bad_rows
+        self._first_bad: BadRow | None = None
 
     def add(self, reason: str, place: str) -> None:
         self.counts[reason] += 1
@@ -24,9 +25,15 @@ class Skipped:
             self._places[reason].append(place)
 
     def bad_row(self, row: BadRow) -> None:
-        if not self._skip_bad_rows:
-            raise DataError(f"{str(row).removesuffix('.')}, or pass --skip-bad-rows.") from None
+        """Note a row that cannot be read. `check` raises it, once it is known whether skipping would help."""
+        self._first_bad = self._first_bad or row
         self.add(row.reason, row.place)
+
+    def check(self, good_rows: int) -> None:
+        if self._first_bad and not good_rows:
+            raise DataError(f"{self._first_bad} No other row can be read either.")
+        if self._first_bad and not self._skip_bad_rows:
+            raise DataError(f"{str(self._first_bad).removesuffix('.')}, or pass --skip-bad-rows.")
 
     def report(self, source: str) -> None:
         """Log the rows left out since the last report."""

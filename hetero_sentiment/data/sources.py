@@ -1,6 +1,7 @@
 """A source of reviews as raw frames: a DataFrame, a file, a folder or archive of splits, or a named set."""
 
 import logging
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -54,11 +55,11 @@ def iter_parts(source: Source, request: Request, progress: Progress) -> Iterator
         source = benchmark_folder(source, progress)
     if isinstance(source, pd.DataFrame):
         yield Part(request.name, [source])
-    elif Path(source).is_dir() or is_archive(source):
+    elif os.path.isdir(source) or is_archive(source):  # noqa: PTH112  (Path's raises on a long text.)
         yield from _parts_of_folder(Path(source), request)
-    elif str(source) != "-" and not Path(source).exists():
+    elif str(source) != "-" and not os.path.exists(source):  # noqa: PTH110
         raise DataError(
-            f"Cannot find {source}. Pass a file, a folder or one of {', '.join([DEMO, *BENCHMARKS])}."
+            f"Cannot find {source!s:.200}. Pass a file, a folder or one of {', '.join([DEMO, *BENCHMARKS])}."
         )
     else:
         with open_source(source) as stream:

@@ -7,6 +7,8 @@ from hashlib import blake2b
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from hetero_sentiment.read_options import SPLIT_METHODS
 from hsent_core.errors import DataError, UsageError
@@ -17,6 +19,7 @@ SPLIT_NAMES = {
     **dict.fromkeys(["test", "testing"], "test"),
 }
 _HELD_OUT = 0.1
+_OWN_WORDS, _USERS_WORDS = 12, 4  # So long a text is no coincidence: between any users, and within one's.
 
 log = logging.getLogger(__name__)
 
@@ -59,9 +62,7 @@ def assign_splits(table: pd.DataFrame, *, by: str = "random", seed: int = 0) -> 
 
 def _divide(table: pd.DataFrame, names: list[str], by: str, seed: int) -> NDArray[np.str_]:
     """Line up the groups that must stay whole, and cut the line where the shares of rows fall."""
-    keys = [str(fingerprint) for fingerprint in fingerprints(table).tolist()]
-    if by in ("user", "product"):  # A review without an id is a group of its own.
-        keys = [name or key for name, key in zip(table[by].tolist(), keys, strict=True)]
+    keys = _groups(table, by)
     shuffled = _hashes(f"{seed}\0{key}" for key in keys)
     _, group, sizes = np.unique(shuffled, return_inverse=True, return_counts=True)
     if len(sizes) < len(names):
@@ -78,6 +79,40 @@ def _divide(table: pd.DataFrame, names: list[str], by: str, seed: int) -> NDArra
         start = int(np.clip(np.searchsorted(middles, share), split, end - 1))  # No split is left empty.
         split_of[order[start:end]], end = split, start
     return np.array(names)[split_of[group]]
+
+
+def _groups(table: pd.DataFrame, by: str) -> list[str]:
+    """A name for each row's group. Copies of a text share one, also across the variants of a product."""
+    prints, users = fingerprints(table), pd.factorize(table["user"])[0]
+    texts = [" ".join(text.casefold().split()) for text in table["text"].tolist()]
+    words, text = np.array([text.count(" ") + bool(text) for text in texts]), _hashes(texts)
+    whole = by in ("user", "product")
+    names = (
+        [name or str(key) for name, key in zip(table[by].tolist(), prints.tolist(), strict=True)]
+        if whole
+        else list(map(str, prints.tolist()))
+    )
+    dated = table["date"].notna().to_numpy() if "date" in table else np.zeros(len(table), bool)
+    day = np.floor(table["date"].fillna(0).to_numpy()) if dated.any() else 0
+    # Many people write "Great!", so a short text is a copy only if one user posts it twice in a day.
+    links = [
+        (np.ones(len(table), bool), {"name": names}),
+        ((words >= _OWN_WORDS) & (not whole), {"text": text}),
+        ((words >= (_OWN_WORDS if whole else _USERS_WORDS)), {"text": text, "user": users}),
+        (
+            (words > 0) & dated & (table["user"] != "").to_numpy(bool),
+            {"text": text, "user": users, "day": day},
+        ),
+    ]
+    rows = np.arange(len(table))
+    firsts = [
+        pd.DataFrame(keys | {"row": rows})[kept].groupby(list(keys))["row"].transform("min")
+        for kept, keys in links
+    ]
+    ends = pd.concat(firsts)
+    graph = sparse.coo_array((np.ones(len(ends)), (ends.index, ends.to_numpy())), (len(rows), len(rows)))
+    codes, distinct = pd.factorize(np.array(names, object), sort=True)
+    return distinct[pd.Series(codes).groupby(connected_components(graph)[1]).transform("min")].tolist()
 
 
 def _by_date(dates: pd.Series, group: NDArray[np.intp]) -> NDArray[np.intp]:

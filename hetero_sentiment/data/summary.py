@@ -4,6 +4,7 @@ from typing import Any
 
 from hetero_sentiment.data.ratings import rating_label
 from hetero_sentiment.data.reviews import Reviews
+from hetero_sentiment.read_options import ROLES
 
 
 def summarize(reviews: Reviews) -> dict[str, Any]:
@@ -24,4 +25,6 @@ def summarize(reviews: Reviews) -> dict[str, Any]:
         "splits": splits,
         "skipped": dict(reviews.skipped),
         "synthetic": reviews.synthetic,
+        "columns": {role: reviews.conventions.columns.get(role, []) for role in ROLES},
+        "dated": int(table["date"].notna().sum()),
     }

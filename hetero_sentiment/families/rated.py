@@ -148,11 +148,12 @@ class Rated(Family):
         return self.has("text") and self.config.fine_tune
 
     def sampler(self, graph: ReviewGraph | None, scale: Scale) -> Sampler:
-        return RatedSampler(graph, scale, sage=self.config.fanout > 0)
+        return RatedSampler(graph, scale, sage=self.config.fanout > 0, dates=self.has("dates"))
 
     def network(self, graph: ReviewGraph, scale: Scale, text_width: int) -> nn.Module:
         sizes = {"width": self.config.width, "text_width": text_width}
-        return RatedNetwork(graph.edges, scale, graph=self.has("graph"), sage=self.config.fanout > 0, **sizes)
+        edges = graph.edges if self.has("dates") else replace(graph.edges, day=graph.edges.day * np.nan)
+        return RatedNetwork(edges, scale, graph=self.has("graph"), sage=self.config.fanout > 0, **sizes)
 
     def stages(self, reviews: int) -> list[Stage]:
         config = self.config

@@ -7,24 +7,21 @@ and read the old one too.
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 from safetensors import numpy as safetensors
 from scipy import sparse
 
 from hetero_sentiment.aspects.opinions import ASPECT_FILES, Opinions
-from hetero_sentiment.data.scale import Scale
-from hetero_sentiment.families import family_for
 from hetero_sentiment.features.ngrams import Ngrams
 from hetero_sentiment.features.ridge import Ridge
 from hetero_sentiment.features.text_scores import TextScorer
+from hetero_sentiment.formats.manifest import FORMAT, Manifest
 from hetero_sentiment.graph.edges import ANONYMOUS, SIDES, Edges, node_ids
 from hetero_sentiment.graph.heterograph import ReviewGraph
-from hetero_sentiment.inference.calibration import Calibration
 from hetero_sentiment.inference.predictor import Predictor
 from hetero_sentiment.inference.record import Record
 from hsent_core.encoder import Encoder
@@ -33,7 +30,6 @@ from hsent_core.encoder.hardware import choose_device
 from hsent_core.errors import DataError, UsageError, first_line
 from hsent_core.files import atomic, sha256
 
-FORMAT = 1
 _MANIFEST = "model.json"
 _CHECKED = ("ids.json", "arrays.safetensors", *ASPECT_FILES, *(f"encoder/{file}" for file in FILES))
 _OURS = {_MANIFEST, "metrics.json", "encoder", *_CHECKED}
@@ -59,6 +55,17 @@ def check_destination(folder: Path) -> None:
             raise UsageError(f"Saving a model as {folder} would delete {path}. Choose another folder.")
 
 
+def added_reviews_lost(folder: Path, base: Predictor, updated: Predictor) -> int:
+    """If `folder` holds another update of `base`, how many of the reviews that it added `updated` lacks."""
+    try:
+        with safe_open(folder / "arrays.safetensors", "np") as arrays:
+            stored = arrays.get_tensor("graph/fingerprint")
+    except (OSError, SafetensorError):
+        return 0
+    is_sibling = np.isin(base.graph.edges.fingerprint, stored).all()
+    return int(is_sibling and (~np.isin(stored, updated.graph.edges.fingerprint)).sum())
+
+
 def save(predictor: Predictor, record: Record, folder: Path) -> None:
     check_destination(folder)
     ids, graph = _flatten(predictor.graph)
@@ -80,15 +87,10 @@ def save(predictor: Predictor, record: Record, folder: Path) -> None:
             predictor.encoder.checkpoint.copy_to(new / "encoder")
         if record.opinions:
             record.opinions.save(new)
-        manifest = {
-            "format": FORMAT,
-            "config": asdict(predictor.family.config),
-            "precision": predictor.encoder and predictor.encoder.precision,
-            "scale": asdict(predictor.scale),
-            "calibration": asdict(predictor.calibration),
-            "sha256": {name: sha256(new / name) for name in _CHECKED if (new / name).exists()},
-        }
-        _write_json(new / _MANIFEST, manifest)
+        digests = {name: sha256(new / name) for name in _CHECKED if (new / name).exists()}
+        precision = predictor.encoder.precision if predictor.encoder else None
+        parts = predictor.scale, predictor.calibration, record.conventions, digests
+        _write_json(new / _MANIFEST, Manifest(predictor.family, precision, *parts).to_json())
 
 
 def load(folder: Path, device: str) -> tuple[Predictor, Record]:
@@ -99,24 +101,22 @@ def load(folder: Path, device: str) -> tuple[Predictor, Record]:
         manifest = json.loads((folder / _MANIFEST).read_bytes())
         newer = manifest["format"] > FORMAT
         if not newer:
-            return _load(folder, manifest, device)
+            return _load(folder, Manifest.from_json(manifest), device)
     except _DAMAGE as error:
-        raise DataError(
-            f"The model {folder} is damaged ({first_line(error)}). Copy or train it again."
-        ) from error
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else first_line(error)
+        raise DataError(f"The model {folder} is damaged ({cause}). Copy or train it again.") from error
     raise DataError(
         f"The model {folder} has format {manifest['format']}, and this version reads up to {FORMAT}. "
         "Upgrade hetero-sentiment."
     )
 
 
-def _load(folder: Path, manifest: dict[str, Any], device: str) -> tuple[Predictor, Record]:
-    family = family_for(manifest["config"] | {"without": tuple(manifest["config"]["without"])})
-    config = family.config
+def _load(folder: Path, manifest: Manifest, device: str) -> tuple[Predictor, Record]:
+    family, config, scale = manifest.family, manifest.family.config, manifest.scale
     for name in [name for name in _CHECKED if family.has("text") or not name.startswith("encoder/")]:
         if name in ASPECT_FILES and not config.aspects:
             continue
-        if not (folder / name).is_file() or sha256(folder / name) != manifest["sha256"][name]:
+        if not (folder / name).is_file() or sha256(folder / name) != manifest.sha256[name]:
             raise ValueError(f"{name} is missing or has changed")
     groups: dict[str, Arrays] = {}
     for key, part in safetensors.load_file(folder / "arrays.safetensors").items():
@@ -125,25 +125,22 @@ def _load(folder: Path, manifest: dict[str, Any], device: str) -> tuple[Predicto
     encoder = None
     if family.has("text"):
         # int8 shifts vectors a little, so only a model that was fitted on them gets it, where it is safe.
-        exact = device == "cpu" and manifest["precision"] != "int8"
+        exact = device == "cpu" and manifest.precision != "int8"
         encoder = Encoder(
             (folder / "encoder").resolve(), device=device, precision="float32" if exact else "auto"
         )
         _ = encoder.checkpoint.digest  # Taken now, so that a later change to the folder shows.
-    scale = Scale(**{name: np.array(values, float) for name, values in manifest["scale"].items()})
-    calibration = Calibration(
-        manifest["calibration"]["sharpness"], np.array(manifest["calibration"]["shifts"])
-    )
     scorer = TextScorer(**{name: kind(**groups[name]) for name, kind in _CHANNELS.items() if name in groups})
     graph = _graph(json.loads((folder / "ids.json").read_bytes()), groups["graph"])
     network = family.network(graph, scale, encoder.dimension if encoder and family.reads_encoder else 0)
     network.load_state_dict({name: torch.from_numpy(part) for name, part in groups["network"].items()})
     summary = json.loads((folder / "metrics.json").read_bytes())
     history = summary.pop("history")
+    summary = {name: summary[name] for name in ("data", "synthetic", "seconds", "dev", "test")} | summary
     opinions = Opinions.load(folder) if config.aspects else None
     vocabulary = opinions.vocabulary if opinions else None
-    predictor = Predictor(family, scale, encoder, scorer, graph, network, calibration, vocabulary)
-    return predictor, Record(summary, history, groups["splits"], opinions)
+    predictor = Predictor(family, scale, encoder, scorer, graph, network, manifest.calibration, vocabulary)
+    return predictor, Record(summary, history, groups["splits"], manifest.conventions, opinions)
 
 
 def _flatten(graph: ReviewGraph) -> tuple[dict[str, list[str]], Arrays]:

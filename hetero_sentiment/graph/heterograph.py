@@ -55,7 +55,9 @@ class ReviewGraph:
         tensors = {
             key: tuple(torch.tensor(end, dtype=torch.int64) for end in both) for key, both in ends.items()
         }
-        return dgl.heterograph(tensors, sizes)
+        graph = dgl.heterograph(tensors, sizes).formats(["coo", "csc"])
+        graph.create_formats_()  # Now, and not on first use by several threads at once.
+        return graph
 
     def reviews_of(self, relation: Relation, edges: Numbers) -> Numbers:
         """The row of `self.edges` that each of a relation's edges comes from."""

@@ -1,5 +1,7 @@
 """What a review reads of the rated graph: averages at its user and product, and blocks of their edges."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -21,10 +23,12 @@ class RatedSampler:
     and `likeness` (edges, heads), the log of the attention weight that each head starts with.
     """
 
-    def __init__(self, graph: ReviewGraph | None, scale: Scale, *, sage: bool) -> None:
-        self._averages, self._sage = graph and Averages(graph, scale), sage
+    def __init__(self, graph: ReviewGraph | None, scale: Scale, *, sage: bool, dates: bool) -> None:
+        self._averages, self._sage, self._dates = graph and Averages(graph, scale), sage, dates
 
     def __call__(self, batch: Batch) -> tuple[Blocks, Features]:
+        if not self._dates:
+            batch = replace(batch, hidden=batch.hidden | {"date": np.ones(len(batch.reviews), bool)})
         new = (batch.nodes("user") == UNSEEN) & (batch.nodes("product") == UNSEEN)
         arrays, blocks = {"scores": batch.reviews.scores, "day": batch.day, "new": new}, {}
         if averages := self._averages:

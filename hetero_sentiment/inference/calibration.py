@@ -36,7 +36,9 @@ class Calibration:
             gradient = np.einsum("nk,nkt->t", np.exp(logs), terms) - terms[rows, classes].sum(0)
             return _PRIOR / 2 * change @ change - logs[rows, classes].sum(), gradient + _PRIOR * change
 
-        change = minimize(loss, np.zeros(3), jac=True, method="L-BFGS-B").x
+        change = minimize(
+            loss, np.zeros(3), jac=True, method="L-BFGS-B", bounds=[(-0.99, None), *[(None, None)] * 2]
+        ).x
         return cls(1 + float(change[0]), change[1] * levels + change[2] * levels**2)
 
     def __call__(self, logits: Floats) -> Floats:

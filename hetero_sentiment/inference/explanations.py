@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from hetero_sentiment.data import iter_unrated
+from hetero_sentiment.data.conventions import Conventions
 from hetero_sentiment.graph.edges import SIDES, Edges
 from hetero_sentiment.inference.predictor import Predictor
 from hsent_core.encoder import Vectors
@@ -26,9 +27,15 @@ _MIN_EFFECT = 0.01  # Of the ratings' standard deviation.
 Span = tuple[int, int]
 
 
-def explanation(predictor: Predictor, cells: dict[str, Any]) -> dict[str, Any]:
+def explanation(predictor: Predictor, cells: dict[str, Any], conventions: Conventions) -> dict[str, Any]:
     """What `hsent explain --json` prints. `cells` are read as a row of `predict`'s table would be."""
-    _, review = next(iter_unrated(pd.DataFrame([cells], dtype=object)))
+    read_as = Conventions({role: [role] for role in cells}, first_release=conventions.first_release)
+    try:
+        _, review = next(iter_unrated(pd.DataFrame([cells], dtype=object), conventions=read_as))
+    except DataError as error:
+        raise DataError(
+            f'The date "{cells["date"]}" could be day-first or month-first. Write 2024-01-31.'
+        ) from error
     text, ratings = review["text"].iloc[0], predictor.scale.ratings
     if len(text) > MAX_CHARACTERS:
         raise DataError(

@@ -79,7 +79,7 @@ class Predictor:
     def edges(self, table: pd.DataFrame, vectors: Vectors | None, ids: Ids | None = None) -> Edges:
         """The reviews as the graph would hold them, at the nodes of `ids` or else of the graph."""
         scores, topic = self.scorer(table["text"].tolist(), vectors)
-        reviews = unscored_edges(table, ids or self.graph.ids, self.family, self.vocabulary)
+        reviews = unscored_edges(table, ids or self.graph.ids, self.vocabulary)
         # The scorer was fitted on the rating of a review in the graph, so that review keeps the
         # out-of-fold scores that it has there.
         stored = self.graph.edges
@@ -104,14 +104,14 @@ class Predictor:
         return torch.cat(logits).double().numpy()
 
 
-def unscored_edges(table: pd.DataFrame, ids: Ids, family: Family, vocabulary: Vocabulary | None) -> Edges:
+def unscored_edges(table: pd.DataFrame, ids: Ids, vocabulary: Vocabulary | None) -> Edges:
     """The reviews at the nodes of `ids`, still without text scores and topics."""
     prints, unknown = fingerprints(table), np.full(len(table), np.nan)
     nothing = np.zeros((len(table), 0), np.float32)
     return Edges(
         prints,
         **locate(ids, table, prints),
-        day=table["date"].to_numpy(float) if family.has("dates") else unknown,
+        day=table["date"].to_numpy(float),
         scores=nothing,
         topic=nothing,
         aspects=vocabulary.matrix(table["text"].tolist()) if vocabulary else _no_aspects(len(table)),

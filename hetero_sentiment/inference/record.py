@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from hetero_sentiment.aspects.opinions import Opinions
+from hetero_sentiment.data.conventions import Conventions
 
 
 @dataclass(frozen=True)
@@ -13,4 +14,5 @@ class Record:
     summary: dict[str, Any]  # data, synthetic, seconds, dev and test.
     history: list[dict[str, Any]]  # For each epoch: stage, epoch, train_nll and dev.
     splits: dict[str, np.ndarray]  # The fingerprints of each split's reviews.
+    conventions: Conventions
     opinions: Opinions | None = None

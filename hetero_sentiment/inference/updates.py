@@ -4,8 +4,10 @@ import logging
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from hetero_sentiment.data import Reviews, fingerprints, rating_label
+from hetero_sentiment.data.identity import identities, match, superseded
 from hetero_sentiment.graph.edges import SIDES, node_ids
 from hetero_sentiment.graph.heterograph import ReviewGraph
 from hetero_sentiment.inference.predictor import Predictor
@@ -19,35 +21,46 @@ log = logging.getLogger(__name__)
 def updated(
     predictor: Predictor, record: Record, reviews: Reviews, progress: Progress
 ) -> tuple[Predictor, Record]:
-    """No weight changes. A review that the graph already has is replaced, so a rating can be corrected."""
-    family, scale, old = predictor.family, predictor.scale, predictor.graph.edges
+    """No weight changes. A review that the graph already has takes the new row's rating."""
+    family, old = predictor.family, predictor.graph.edges
     if not family.inductive or not family.has("graph"):
         raise UsageError("Only a fast or best model with its graph can be updated. Train this one again.")
-    table = reviews.table[reviews.table["split"].isin(["", "train"])]
+    table = _training_rows(reviews, predictor)
+    rows = identities(table, by_day=not record.conventions.first_release)
+    kept = ~superseded(rows.assign(split=""))
+    table, rows = table[kept], rows[kept].reset_index(drop=True)
+    same = match(rows, pd.DataFrame({"fingerprint": old.fingerprint, "day": old.day, "rating": old.rating}))
+    known, ratings = same >= 0, old.rating.copy()
+    ratings[same[known]] = rows["rating"][known]
+    edges, ids, table = replace(old, rating=ratings), predictor.graph.ids, table[~known]
+    if len(table):
+        prints = fingerprints(table)
+        ids = {side: ids[side].append(node_ids(table[side], prints)[1]).unique() for side in SIDES}
+        vectors = None if family.reads_encoder else predictor.vectors(table["text"].tolist(), progress)
+        edges += predictor.edges(table, vectors, ids)
+    graph = ReviewGraph.build(edges, ids)
+    log.info(
+        "Added %d reviews, %d users and %d products. %d reviews were there already, and %d were corrected",
+        len(table),
+        *(len(graph.ids[side]) - len(predictor.graph.ids[side]) for side in SIDES),
+        known.sum() + (~kept).sum(),
+        (ratings != old.rating).sum(),
+    )
+    splits = {name: np.setdiff1d(prints, rows["fingerprint"]) for name, prints in record.splits.items()}
+    splits["train"] = np.union1d(splits["train"], rows["fingerprint"])
+    opinions = record.opinions and record.opinions.with_reviews(table, progress)
+    return replace(predictor, graph=graph), replace(record, splits=splits, opinions=opinions)
+
+
+def _training_rows(reviews: Reviews, predictor: Predictor) -> pd.DataFrame:
+    table, scale = reviews.table[reviews.table["split"].isin(["", "train"])], predictor.scale.ratings
     if held_out := len(reviews.table) - len(table):
         log.warning("Left out %d reviews that are marked dev or test.", held_out)
     if table.empty:
         raise DataError(f"{reviews.name} has only dev and test reviews. Drop its split column to add them.")
-    if len(strange := np.setdiff1d(table["rating"], scale.ratings)):
+    if len(strange := np.setdiff1d(table["rating"], scale)):
         raise DataError(
             f"{reviews.name} has the rating {rating_label(strange[0])}, which is not on the model's scale "
-            f"({', '.join(map(rating_label, scale.ratings))}). Fix the ratings, or train again."
+            f"({', '.join(map(rating_label, scale))}). Fix the ratings, or train again."
         )
-    vectors = None if family.reads_encoder else predictor.vectors(table["text"].tolist(), progress)
-    prints = fingerprints(table)
-    ids = {
-        side: predictor.graph.ids[side].append(node_ids(table[side], prints)[1]).unique() for side in SIDES
-    }
-    new = predictor.edges(table, vectors, ids)
-    replaced = np.isin(old.fingerprint, new.fingerprint)
-    graph = ReviewGraph.build(old[~replaced] + new, ids)
-    log.info(
-        "Added %d reviews, %d users and %d products, and replaced %d reviews",
-        len(new) - replaced.sum(),
-        *(len(graph.ids[side]) - len(predictor.graph.ids[side]) for side in ("user", "product")),
-        replaced.sum(),
-    )
-    splits = {name: np.setdiff1d(prints, new.fingerprint) for name, prints in record.splits.items()}
-    splits["train"] = np.union1d(splits["train"], new.fingerprint)
-    opinions = record.opinions and record.opinions.with_reviews(table, progress)
-    return replace(predictor, graph=graph), replace(record, splits=splits, opinions=opinions)
+    return table

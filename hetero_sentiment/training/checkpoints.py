@@ -4,7 +4,8 @@ import json
 import logging
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import asdict, dataclass, field
 from itertools import count
 from pathlib import Path
@@ -14,7 +15,7 @@ from safetensors.torch import save_file
 from torch import Tensor
 
 from hsent_core.errors import DataError, UsageError, first_line
-from hsent_core.files import atomic
+from hsent_core.files import Claimed, atomic, claimed
 
 Tensors = dict[str, Tensor]
 
@@ -37,14 +38,23 @@ def checkpoint_path(folder: Path) -> Path:
     return folder.with_name(f"{folder.name}.checkpoint")
 
 
-def run_folder(runs: Path, data: str, *, resume: bool) -> Path:
-    """A new numbered folder's name for a run on `data`; with `resume`, that of the last unfinished one."""
+@contextmanager
+def run_folder(runs: Path, data: str, *, resume: bool, claim: bool = True) -> Iterator[Path]:
+    """Claim a new numbered folder for a run on `data`; with `resume`, that of the last unfinished one."""
     stem = re.sub(r"\W+", "-", Path(data).name.partition(".")[0]).strip("-") or "reviews"
     unfinished = list(runs.glob(f"{stem}-[0-9]*.checkpoint"))
     if resume and unfinished:
-        return max(unfinished, key=lambda path: path.stat().st_mtime).with_suffix("")
-    folders = (runs / f"{stem}-{number}" for number in count(1))
-    return next(folder for folder in folders if not folder.exists() and not checkpoint_path(folder).exists())
+        yield max(unfinished, key=lambda path: path.stat().st_mtime).with_suffix("")
+        return
+    for folder in (runs / f"{stem}-{number}" for number in count(1)):
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(claimed(folder) if claim else nullcontext())
+            except Claimed:
+                continue
+            if not folder.exists() and not checkpoint_path(folder).exists():
+                yield folder
+                return
 
 
 class Checkpoints:

@@ -15,6 +15,7 @@ from hetero_sentiment.aspects.opinions import Opinions
 from hetero_sentiment.aspects.vocabulary import Vocabulary
 from hetero_sentiment.config import Config
 from hetero_sentiment.data import Reviews, assign_splits, fingerprints
+from hetero_sentiment.data.identity import identities, superseded
 from hetero_sentiment.data.scale import Scale
 from hetero_sentiment.evaluation.held_out import SPLITS
 from hetero_sentiment.evaluation.metrics import evaluation
@@ -86,12 +87,15 @@ def train_model(
             model = replace(model, calibration=calibrate(model, logits, dev.rating))
         results[name] = evaluation(model.calibration(logits), part, model.graph, scale)
     summary = {"data": Path(reviews.name).name, "synthetic": reviews.synthetic, **results}
-    return model, Record(summary, state.position.history, splits, opinions)
+    return model, Record(summary, state.position.history, splits, reviews.conventions, opinions)
 
 
 def _split(reviews: Reviews, config: Config) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
     """The table with its `split`, in an order that the file's has no part in; each split's fingerprints."""
-    table = assign_splits(reviews.table, by=config.split_by, seed=config.seed)
+    table = reviews.table
+    if (repeated := superseded(identities(table))).any():
+        log.warning("%d rows are repeated or corrected by a later row, and are left out.", repeated.sum())
+    table = assign_splits(table[~repeated], by=config.split_by, seed=config.seed)
     prints = fingerprints(table)
     splits = {name: prints[(table["split"] == name).to_numpy()] for name in SPLITS}
     if (count := len(splits["train"])) < _MIN_REVIEWS:
@@ -104,7 +108,9 @@ def _split(reviews: Reviews, config: Config) -> tuple[pd.DataFrame, dict[str, np
     log.info("%s%s: %s reviews", reviews.name, " (synthetic)" * reviews.synthetic, sizes)
     if repeats := sum(np.isin(splits[name], splits["train"]).sum() for name in SPLITS[1:]):
         log.warning("%d dev or test reviews are also in train, which flatters the scores.", repeats)
-    return table.iloc[np.argsort(prints, kind="stable")], {name: np.unique(splits[name]) for name in SPLITS}
+    return table.iloc[np.lexsort((table["rating"], table["date"], prints))], {
+        name: np.unique(splits[name]) for name in SPLITS
+    }
 
 
 def _untrained(
@@ -118,7 +124,7 @@ def _untrained(
     """A model with its text scores and graph but a random network, and the training reviews as edges."""
     config, prints = family.config, fingerprints(train)
     ids = {side: node_ids(train[side], prints)[1].sort_values() for side in SIDES}
-    reviews = unscored_edges(train, ids, family, vocabulary)
+    reviews = unscored_edges(train, ids, vocabulary)
     scorer, scores, topic = TextScorer.fit(
         train["text"].tolist(),
         None if family.reads_encoder else vectors,

@@ -49,12 +49,15 @@ class Checkpoint:
 
     @property
     def dimension(self) -> int:
-        return self._config.get("hidden_size") or self._config["dim"]
+        return next(
+            filter(None, map(self._config.get, ("hidden_size", "dim", "d_model", "n_embd", "emb_dim")))
+        )
 
     @property
     def max_tokens(self) -> int:
         # Rounded down, since RoBERTa and its kin count two positions that they never use.
-        return min(self._config.get("max_position_embeddings", _MAX_TOKENS) // 8 * 8, _MAX_TOKENS)
+        limits = [self._config.get(name) or 0 for name in ("max_position_embeddings", "n_positions")]
+        return min([_MAX_TOKENS, *(limit for limit in limits if limit > 0)]) // 8 * 8
 
     def load_model(self) -> Any:
         """The torch model, in evaluation mode."""

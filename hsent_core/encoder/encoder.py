@@ -91,12 +91,14 @@ class Encoder:
     @cached_property
     def _backend(self) -> Callable[[Sequence[TokenIds]], list[Vectors]]:
         if self.device == "cpu" and self.precision != "bfloat16":
-            from hsent_core.encoder.onnx_backend import OnnxBackend
+            from hsent_core.encoder.onnx_backend import OnnxBackend, exported
 
-            return OnnxBackend(self.checkpoint, self.precision)
+            if file := exported(self.checkpoint, self.precision):
+                return OnnxBackend(file)
         from hsent_core.encoder.torch_backend import TorchEncoder
 
-        return TorchEncoder(self.checkpoint, self.precision, self.device).token_vectors
+        precision = "float32" if self.precision == "int8" else self.precision
+        return TorchEncoder(self.checkpoint, precision, self.device).token_vectors
 
     def _run(self, texts: Iterable[str], size: int | None) -> Iterator[tuple[_Piece, Vectors]]:
         pieces = self._pieces(texts, self._room(size))

@@ -60,11 +60,11 @@ class TorchEncoder(nn.Module):
         lengths = torch.tensor([len(ids) for ids in windows])
         width = -(-int(lengths.max()) // _LENGTH_STEP) * _LENGTH_STEP
         mask = torch.arange(width) < lengths[:, None]
-        ids = torch.full(mask.shape, self.transformer.config.pad_token_id or 0)
+        ids = torch.full(mask.shape, getattr(self.transformer.config, "pad_token_id", None) or 0)
         ids[mask] = torch.cat([torch.from_numpy(ids) for ids in windows])
         mask = mask.to(device)
         with torch.autocast(device.type, self._dtype, enabled=self._dtype != torch.float32):
-            output = self.transformer(input_ids=ids.to(device), attention_mask=mask)
+            output = self.transformer(input_ids=ids.to(device), attention_mask=mask.long())
         return output.last_hidden_state.float(), mask
 
 

@@ -1,6 +1,7 @@
 """CSV and its kin, with any usual separator."""
 
 import csv
+import io
 import logging
 import re
 from collections import deque
@@ -35,7 +36,8 @@ class _Layout:
 def delimited_frames(lines: Lines, request: Request) -> Iterator[pd.DataFrame]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARS))
     layout = _find_layout(lines, request)
-    return grid_frames(_rows(lines, layout, request), request, "line")
+    source = map(_unescaped, lines) if _escapes_with_backslash(lines, layout) else lines
+    return grid_frames(_rows(source, layout, request), request, "line")
 
 
 def _find_layout(lines: Lines, request: Request) -> _Layout:
@@ -55,6 +57,25 @@ def _find_layout(lines: Lines, request: Request) -> _Layout:
             padded = all(name.startswith(" ") for name in header[1:] or [""])
             best, best_merit = _Layout(separator, len(header), padded), merit
     return best
+
+
+def _escapes_with_backslash(lines: Lines, layout: _Layout) -> bool:
+    """Whether more rows come out whole if \\" is a quote inside a cell, as databases and Spark write it."""
+
+    def whole_rows(text: str) -> int:
+        reader, count = csv.reader(io.StringIO(text), delimiter=layout.separator, strict=True), 0
+        while True:
+            with suppress(csv.Error):
+                if (cells := next(reader, None)) is None:
+                    return count
+                count += len(cells) == layout.width
+
+    sample = lines.read(2**22)
+    return '\\"' in sample and whole_rows(_unescaped(sample)) > whole_rows(sample)
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r'\\([\\"])', lambda match: '""' if match[1] == '"' else match[1], text)
 
 
 def _rows(lines: Iterable[str], layout: _Layout, request: Request) -> Iterator[Row]:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import Any
 
 import pandas as pd
@@ -52,7 +52,31 @@ def grid_frames(rows: Iterable[Row], request: Request, unit: str) -> Iterator[pd
     request.check_width(len(names))
     if "\0" in "".join(names):
         raise DataError(f"{request.name} is not a table. If it is text, name its encoding with --encoding.")
-    yield from frames(_fitted(chain(head[top + 1 :], rows), len(names), request, unit), names, request, unit)
+    header, below = head[top][1], head[top + 1 :]
+    if extra := _subheaders([cells for _, cells in below]):
+        places = " and ".join(str(number) for number, _ in below[:extra])
+        log.warning("%s: left out %s %s, as more of the header.", request.name, unit, places)
+    # Files that were joined end to end repeat their header.
+    body = (row for row in chain(below[extra:], rows) if row[1] != header or len(names) == 1)
+    yield from frames(_fitted(body, len(names), request, unit), names, request, unit)
+
+
+def _subheaders(rows: list[list[Any]]) -> int:
+    """How many first rows are more header, as a survey's questions are: words above numbers and dates."""
+
+    def is_figure(cell: Any) -> bool:
+        return cell_text(cell).lstrip()[:1].isdigit()
+
+    body = [[cell for cell in column if not is_blank(cell)] for column in zip(*rows[2:], strict=False)]
+    typed = [place for place, cells in enumerate(body) if len(cells) > 1 and all(map(is_figure, cells))]
+
+    def is_subheader(row: list[Any]) -> bool:
+        labels = {cell_text(cell) for place, cell in enumerate(row) if place in typed}
+        return len(labels) == len(typed) > 1 and all(
+            len(label) > 4 and not is_figure(label) for label in labels
+        )
+
+    return len(list(takewhile(is_subheader, rows[:2])))
 
 
 def _column_names(header: list[Any], below: list[list[Any]]) -> list[str]:

@@ -2,18 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 import pandas as pd
 
 from hsent_core.errors import DataError
 from hsent_core.files import MAX_TEXT_BYTES
-from hsent_core.tables.cells import count_expected
 from hsent_core.tables.grid import frames
 from hsent_core.tables.lines import Lines
+from hsent_core.tables.nesting import Path, find_records, records_at
 from hsent_core.tables.request import MAX_ROW_CHARS, Request
 
 MAX_DEPTH = 100
@@ -30,14 +31,19 @@ def json_frames(lines: Lines, request: Request) -> Iterator[pd.DataFrame]:
         records, unit = partial(_line_records, lines), "line"
     else:
         records, unit = partial(_array_records, _whole_document(lines, request)), "record"
+    quiet = replace(request, on_bad_row=lambda row: None)  # Only one pass reports bad rows.
+    head = [record for _, record in islice(records(quiet), 50)]
+    if path := find_records(head, request.expect):  # As in {"reviews": [...]}, or under each product.
+        records, unit = partial(_nested_records, records, path, len(head) > 1), "record"
+    elif len(head) == 1 and head[0] and _are_columns(head[0].values()):
+        raise DataError(f'{request.name} holds columns, not records. Save it with orient="records".')
     names: dict[str, None] = {}
     for _, record in records(request):
         names.update(dict.fromkeys(record))
         request.check_width(len(names))
     if not names:
         raise DataError(f"{request.name} is empty, or has no record that can be read. It needs one.")
-    again = records(replace(request, on_bad_row=lambda row: None))  # The first pass has reported them.
-    rows = ((number, [_mended(record.get(name)) for name in names]) for number, record in again)
+    rows = ((number, [_mended(record.get(name)) for name in names]) for number, record in records(quiet))
     return frames(rows, list(map(_mended, names)), request, unit)
 
 
@@ -74,22 +80,23 @@ def _whole_document(lines: Lines, request: Request) -> list[Any]:
     except (ValueError, RecursionError) as error:
         place = f", line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise DataError(f"{request.name}{place}: {_fault(error)}. Fix it, or export it again.") from error
-    return [record for value in values for record in _unwrapped(value, request)]
+    return [record for value in values for record in (value if isinstance(value, list) else [value])]
 
 
-def _unwrapped(value: Any, request: Request) -> list[Any]:
-    """The records of `[...]`, of an envelope such as `{"reviews": [...]}`, or the one that `value` is."""
-    if isinstance(value, dict):
-        lists = [item for item in value.values() if isinstance(item, list) and item and type(item[0]) is dict]
-        named = partial(count_expected, expect=request.expect)
-        if len(lists) == 1 and named(lists[0][0]) > named(value):
-            return lists[0]
-        if value and all(isinstance(item, dict | list) for item in value.values()):
-            raise DataError(f'{request.name} holds columns, not records. Save it with orient="records".')
-    return value if isinstance(value, list) else [value]
+def _nested_records(
+    records: Callable[[Request], Records], path: Path, keep_outer: bool, request: Request
+) -> Records:
+    inner = (records_at(record, path, keep_outer=keep_outer) for _, record in records(request))
+    return _array_records(chain.from_iterable(inner), request)
 
 
-def _array_records(values: list[Any], request: Request) -> Records:
+def _are_columns(values: Collection[Any]) -> bool:
+    return all(
+        isinstance(item, list) or (isinstance(item, dict) and all(map(str.isdigit, item))) for item in values
+    )
+
+
+def _array_records(values: Iterable[Any], request: Request) -> Records:
     for number, value in enumerate(values, 1):
         if _is_record(value, f"record {number}", request):
             yield number, value

@@ -2,6 +2,7 @@ import io
 import json
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -80,7 +81,7 @@ def test_update_writes_a_new_model():
     ("line", "status", "message"),
     [
         ("train --data absent.csv", 1, "absent.csv"),
-        ("train --data bad.csv", 1, 'line 3: the rating "five" is not a number'),
+        ("train --data bad.csv", 1, 'line 3: the rating "superb" is not a number'),
         ("train --data reviews.csv --text-col words", 1, "words"),
         ("train --data reviews.csv --encoder ./absent/encoder", 1, "Cannot load the encoder"),
         ("train --data reviews.csv --without text --without graph", 2, "nothing to learn"),
@@ -92,7 +93,7 @@ def test_update_writes_a_new_model():
     ],
 )
 def test_bad_input_gets_one_line(line, status, message):
-    Path("bad.csv").write_text("user,product,rating,text\na,x,4,Good\nb,x,five,Good\n")
+    Path("bad.csv").write_text("user,product,rating,text\na,x,4,Good\nb,x,superb,Good\n")
     result = hsent(line)
     (error,) = [line for line in result.stderr.splitlines() if line.startswith("Error: ")]
     assert (result.exit_code, result.stdout) == (status, "")
@@ -104,3 +105,68 @@ def test_help_has_examples_and_imports_nothing_heavy():
     assert all("Examples:" in hsent(f"{name} --help").stdout for name in ["", *main.commands])
     script = "import sys, hsent_cli.hsent; print({'numpy', 'pandas', 'torch'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+@contextmanager
+def another_run_holds(path):
+    script = f"from hsent_core.files import claimed\nwith claimed({path!r}): input('held\\n')"
+    with subprocess.Popen(
+        [sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as run:
+        run.stdout.readline()
+        yield
+        run.kill()
+
+
+def test_runs_at_the_same_time_never_share_a_folder():
+    line = "train --data reviews.csv --without text --epochs 1 --json"
+    with another_run_holds("runs/reviews-1"):
+        assert Path(json.loads(hsent(line).stdout)["model"]) == Path("runs/reviews-2")
+        for command in (line, "update model reviews.csv"):
+            refused = hsent(f"{command} --out runs/reviews-1")
+            assert refused.exit_code == 2 and "Another run is writing" in refused.stderr
+    assert hsent(f"{line} --out runs/reviews-1").exit_code == 0  # A killed run's claim has lapsed.
+    assert {path.name for path in Path("runs").iterdir()} == {"reviews-1", "reviews-2"}
+
+
+def test_a_second_update_does_not_drop_the_first_ones_reviews():
+    for name in "ab":
+        Path(f"{name}.csv").write_text(f"user,product,rating,text\n{name},x,5,Great.\n")
+    assert [hsent(f"update model {name}.csv --out new").exit_code for name in "aab"] == [0, 0, 2]
+    assert hsent("update new b.csv --out newer").exit_code == 0
+    assert {"a", "b"} <= set(json.loads(Path("newer/ids.json").read_text())["user"])
+
+
+def test_inspect_needs_no_ids_and_only_train_advises_going_without():
+    Path("bare.csv").write_text("Stars,Pros,Cons,Sent at\n4,Cheap,Loud,2024-01-31\n2,,Slow,\n")
+    printed = json.loads(hsent("inspect --data bare.csv --json").stdout)
+    assert (printed["reviews"], printed["users"], printed["dated"]) == (2, 0, 1)
+    assert printed["columns"] == {"user": [], "product": []} | {
+        "rating": ["Stars"],
+        "text": ["Pros", "Cons"],
+        "date": ["Sent at"],
+    }
+    flags = "--text-col cons --text-col pros --json"
+    assert json.loads(hsent(f"inspect --data bare.csv {flags}").stdout)["columns"]["text"] == ["Cons", "Pros"]
+    assert "--without graph" in hsent("train --data bare.csv").stderr
+    advice = hsent("evaluate model --data bare.csv").stderr
+    assert "--user-col" in advice and "--without" not in advice
+
+
+@pytest.mark.parametrize(
+    ("line", "stdin", "warning"),
+    [
+        ("predict model - --rating-col x", "text\nFine\n", "no use of --rating-col"),
+        ("predict model -", "product,text\ndemo-laptop-01,Fine\n", "no user column"),
+        (
+            "predict model -",
+            "user,product,text\n1,7,a\n2,8,b\n",
+            "2 of 2 users and 2 of 2 products are unknown",
+        ),
+        ("explain model --text Fine --product a --product b", None, "--product takes one value"),
+    ],
+)
+def test_what_has_no_effect_draws_one_warning(line, stdin, warning):
+    result = hsent(line, stdin)
+    (said,) = [line for line in result.stderr.splitlines() if line.startswith("Warning: ")]
+    assert result.exit_code == 0 and warning in said

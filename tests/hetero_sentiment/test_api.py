@@ -1,8 +1,13 @@
+import copy
+import gc
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from hetero_sentiment import DataError, UsageError
+from hetero_sentiment import DataError, RatingModel, ReadOptions, UsageError, train
 
 NEW = pd.DataFrame({"user": ["newcomer"], "product": ["demo-laptop-00"], "text": ["The screen is fine."]})
 
@@ -68,3 +73,49 @@ def test_the_text_is_learnt_without_ids_or_with_placeholders(train_small, review
 def test_a_review_in_both_train_and_test_is_mentioned(train_small, reviews, caplog):
     train_small(pd.concat([reviews, reviews[:3].assign(split="test")]), without=["text"], epochs=1)
     assert "3 dev or test reviews are also in train" in caplog.text
+
+
+def test_texts_and_records_are_predicted_like_a_frame(model_folder, caplog):
+    model, texts = RatingModel.load(model_folder), ["Superb screen.", "Awful.", None]
+    expected = model.predict(pd.DataFrame({"text": texts}))["expected"].tolist()
+    for data in (
+        texts,
+        iter(texts),
+        pd.Series(texts, [7, 8, 9], name="x"),
+        [{"text": text} for text in texts],
+    ):
+        assert model.predict(data)["expected"].tolist() == expected
+    assert list(model.predict(pd.Series(texts, [7, 8, 9])).index) == [7, 8, 9]
+    assert not caplog.records
+    assert model.predict(NEW.iloc[0].to_dict()).equals(model.predict(NEW.to_dict("records")))
+    assert caplog.text.count("1 of 1 users are unknown") == 1
+    with pytest.raises(DataError, match=r'pass a list: predict\(\["Superb'):
+        model.predict("Superb screen. " * 40)
+    with pytest.raises(UsageError, match="must be a text"):
+        model.predict([1, 2])
+
+
+def test_a_model_remembers_its_columns(reviews, tiny_encoder, tmp_path):
+    names = {"user": "Wer", "product": "Was", "rating": "Note", "text": "Bericht"}
+    read = ReadOptions(**{f"{role}_col": name for role, name in names.items()})
+    renamed = reviews.rename(columns=names).assign(comment="Sent from my phone.")
+    train(renamed, read=read, encoder=tiny_encoder, epochs=1, device="cpu", out=tmp_path / "model")
+    model = RatingModel.load(tmp_path / "model", device="cpu")
+    assert model.evaluate(renamed)["nll"] == pytest.approx(model.metrics["test"]["nll"])
+    assert model.predict(renamed[:5])["expected"].equals(model.predict(reviews[:5])["expected"])
+
+
+def test_a_model_that_has_predicted_can_be_copied_and_sent_away(train_small, reviews):
+    model = train_small(reviews[:60], preset="best", epochs=1, max_tokens=16)
+    expected, sent = model.predict(reviews[:5]), pickle.dumps(model)
+    assert copy.deepcopy(model).predict(reviews[:5]).equals(expected)
+    del model  # With it goes the folder of its fine-tuned encoder.
+    gc.collect()
+    pd.testing.assert_frame_equal(pickle.loads(sent).predict(reviews[:5]), expected)
+
+
+def test_threads_get_the_answers_of_one(model_folder, reviews):
+    model, rows = RatingModel.load(model_folder), [reviews[row : row + 1] for row in range(24)]
+    with ThreadPoolExecutor(8) as pool:
+        found = pd.concat(pool.map(model.predict, rows))
+    pd.testing.assert_frame_equal(found, pd.concat(map(model.predict, rows)))

@@ -99,3 +99,13 @@ def test_a_model_of_format_1_keeps_its_aspects_and_can_be_updated():
         {"user": ["new"], "product": ["new"], "text": ["The battery is awful."], "rating": 1}
     )
     assert len(model.update(review).aspects(user="new")) == 1
+
+
+def test_a_model_of_format_1_reads_tables_as_it_did_also_after_an_update(tmp_path):
+    plain = pd.DataFrame({"user": ["Anonymous"], "product": "new", "text": "It is awful.", "rating": 1})
+    RatingModel.load(RELEASED / "fast", device="cpu").update(plain).save(tmp_path / "model")
+    model, titled = RatingModel.load(tmp_path / "model", device="cpu"), plain.assign(title="Superb")
+    assert model.predict(titled)["expected"].equals(model.predict(plain)["expected"])
+    assert model.explain("Fine", user="Anonymous")["user_reviews"] == 1
+    with pytest.raises(hetero_sentiment.DataError, match="no test reviews"):
+        model.evaluate(titled)

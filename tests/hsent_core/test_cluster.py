@@ -96,3 +96,12 @@ def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
     with pytest.raises(UsageError, match=r'pip install "\.\[ray\]"'):
         list(map_on_ray(lambda: str, [1]))
+
+
+def test_workers_see_no_gpu(ray):
+    assert list(map_on_ray(lambda: lambda _: os.environ.get("CUDA_VISIBLE_DEVICES"), [1])) == [""]
+
+
+def test_a_batch_that_always_kills_its_worker_ends_the_run(ray):
+    with pytest.raises(DataError, match="killed its worker 3 times"):
+        list(map_on_ray(lambda: lambda _: os.kill(os.getpid(), signal.SIGKILL), [1]))

@@ -10,10 +10,41 @@ from hetero_sentiment.data.ratings import Rating, parse_rating, rating_label
     [
         (
             Rating(4),
-            ["4", "4.0", "4,0", " 4 ", "+4", "4 stars", "4-star", "4 Stars", "4★", "★★★★☆", "４", "4e0"],
+            [
+                "4",
+                "4.0",
+                "4,0",
+                " 4 ",
+                "+4",
+                "4 stars",
+                "4-star",
+                "4 Stars",
+                "4★",
+                "★★★★☆",
+                "４",
+                "4e0",
+                "FOUR",
+                "four_stars",
+                "Rating: 4",
+                "4 - Good",
+                "Good (4)",
+                "A 4-star stay",
+            ],
         ),
-        (Rating(4.5), ["4.5", "4,5", "4½", "★★★★½", "4.5\u00a0stars"]),
-        (Rating(4, 5), ["4/5", "4 / 5", "4.0 out of 5 stars", "4 stars out of 5", "4 of 5"]),
+        (Rating(4.5), ["4.5", "4,5", "4½", "★★★★½", "4.5\u00a0stars", "Four and a half stars"]),
+        (
+            Rating(4, 5),
+            [
+                "4/5",
+                "4 / 5",
+                "4.0 out of 5 stars",
+                "4 stars out of 5",
+                "4 of 5",
+                "Rated 4 out of 5 stars",
+                "4,0 von 5 Sternen",
+                "four out of five",
+            ],
+        ),
         (Rating(80, 100), ["80%", "80/100"]),
         (Rating(-1), ["-1", "\u22121"]),
     ],
@@ -23,7 +54,20 @@ def test_spellings(rating, spellings):
 
 
 @pytest.mark.parametrize(
-    "cell", ["five", "inf", "1e999", "about 4", "3-4", "4 5", "6/5", "0/0", "1,234.5", "2024-04-05", "True"]
+    "cell",
+    [
+        "superb",
+        "inf",
+        "1e999",
+        "about 4",
+        "3-4",
+        "4 5",
+        "6/5",
+        "0/0",
+        "1,234.5",
+        "2024-04-05",
+        "4 stars, 2 nights",
+    ],
 )
 def test_what_is_no_rating(cell):
     assert parse_rating(cell) is None

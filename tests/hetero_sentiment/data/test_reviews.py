@@ -57,11 +57,12 @@ def test_columns_can_be_named(file):
         (HEADER + "u,p,4,a", {"user_col": "who"}, r'no column "who" \(--user-col\)'),
         (HEADER, {}, "no rated reviews"),
         (
-            HEADER + "u,p,4,a\n\nu,p,five,b",
+            HEADER + "u,p,4,a\n\nu,p,superb,b",
             {},
-            'r.csv, line 4: the rating "five" .*, or pass --skip-bad-rows',
+            'r.csv, line 4: the rating "superb" .*, or pass --skip-bad-rows',
         ),
-        (HEADER + "u,p,4,5,a", {}, "line 2: the row has 5 cells .* --skip-bad-rows"),
+        (HEADER + "u,p,4,5,a\nu,p,4,b", {}, "line 2: the row has 5 cells .* --skip-bad-rows"),
+        (HEADER + "u,p,4,5,a", {}, "line 2: the row has 5 cells .* No other row can be read either.$"),
         (HEADER + "u,p,4/5,a\nu,p,7/10,b", {}, 'line 3: the ratings "7/10" and "4/5" .* --rating-scale'),
         (HEADER + "u,p,8,a\nu,p,4/5,b", {}, 'line 2: the ratings "8" and "4/5"'),
         (HEADER + "u,p,8,a", {"rating_scale": 5}, "above --rating-scale"),
@@ -93,7 +94,7 @@ def test_flags_settle_scales_and_dates(file):
 
 
 def test_skipped_rows_are_counted_with_their_lines(file, caplog):
-    rows = "u,p,4,a\nu,p,,b\nu,p,n/a,c\nu,p,five,d\nu,p,4,e,f\n,,5,no ids\nu,p,3,\nTotal,,16,\n"
+    rows = "u,p,4,a\nu,p,,b\nu,p,n/a,c\nu,p,superb,d\nu,p,4,e,f\n,,5,no ids\nu,p,3,\nTotal,,16,\n"
     reviews = load_reviews(file(HEADER + rows), ReadOptions(skip_bad_rows=True))
     assert reviews.table["text"].tolist() == ["a", "no ids", ""]
     assert reviews.skipped == {
@@ -173,12 +174,12 @@ def test_a_folder_that_is_not_one_set(file, tmp_path, names, message):
 
 
 def test_every_unrated_row_comes_back_untouched(file):
-    path = file("Ref,User,Item,Stars,Rating,Text\n1, 007,p,five,,a\n2,,,,,\n3,u,p,4,,=b\n")
+    path = file("Ref,User,Item,Stars,Rating,Text\n1, 007,p,superb,,a\n2,,,,,\n3,u,p,4,,=b\n")
     pieces = list(iter_unrated(path, rows=2))
     assert [len(original) for original, _ in pieces] == [2, 1]
     original, canonical = map(pd.concat, zip(*pieces, strict=True))
     assert original.iloc[0].to_dict() == {"Ref": "1", "User": " 007", "Item": "p"} | {
-        "Stars": "five",
+        "Stars": "superb",
         "Rating": "",
         "Text": "a",
     }
@@ -186,10 +187,9 @@ def test_every_unrated_row_comes_back_untouched(file):
     assert list(canonical.index) == list(original.index) == [2, 3, 4]
 
 
-def test_text_alone_can_be_predicted(file, caplog):
+def test_text_alone_can_be_predicted(file):
     [(_, canonical)] = iter_unrated(file("review\nOverall, good\nBad\n"))
     assert canonical.iloc[:, :3].to_numpy().tolist() == [["", "", "Overall, good"], ["", "", "Bad"]]
-    assert "no user column" in caplog.text
     with pytest.raises(DataError, match="no rows"):
         list(iter_unrated(file("review\n")))
 
@@ -210,6 +210,8 @@ def test_summary(file):
         "splits": {"train": 3, "test": 1},
         "skipped": {"no rating": 1},
         "synthetic": False,
+        "columns": {role: [role] for role in ("user", "product", "rating", "text")} | {"date": []},
+        "dated": 0,
     }
 
 

@@ -96,3 +96,20 @@ def test_what_cannot_be_split_says_why(table):
         assign_splits(table.assign(split="test"))
     with pytest.raises(UsageError, match="--split-by"):
         assign_splits(table, by="colour")
+
+
+@pytest.mark.parametrize("by", SPLIT_METHODS)
+@pytest.mark.parametrize("anonymous", [False, True])
+def test_one_text_on_two_variants_of_a_product_stays_together(table, by, anonymous):
+    table = table[table["text"].str.count(" ") >= 12].astype({"user": str, "product": str})
+    table = table.assign(user="") if anonymous else table
+    doubled = pd.concat([table, table.assign(product=table["product"] + " in blue", date=table["date"] + 3)])
+    split = assign_splits(doubled, by=by)
+    assert split.groupby(level=0)["split"].nunique().max() == 1 and shares(split)["train"] > 0.6
+
+
+def test_a_short_text_is_a_copy_only_from_one_user_on_one_day(table):
+    table = table.assign(text="Great!", product=range(len(table)))
+    split = assign_splits(pd.concat([table, table.assign(product=-1 - table["product"])]))
+    assert split.groupby(level=0)["split"].nunique().max() == 1
+    assert shares(split)["test"] == pytest.approx(0.1, abs=0.01)

@@ -73,3 +73,28 @@ def test_the_current_folder_is_not_replaced(model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(UsageError, match="current folder"):
         model.save(".")
+
+
+@pytest.mark.parametrize(
+    ("part", "key", "value"),
+    [
+        ("calibration", "sharpness", None),
+        ("calibration", "sharpness", -1),
+        ("calibration", "sharpness", float("nan")),
+        ("calibration", "shifts", [0.0]),
+        ("calibration", "shifts", [0, 0, None, 0, 0]),
+        ("scale", "ratings", [5, 4, 3, 2, 1]),
+        ("scale", "shares", [1, 1, 1, 1, 1]),
+        ("config", "fanout", None),
+        ("config", "fanout", "many"),
+        ("reading", "columns", {"text": "body"}),
+    ],
+)
+def test_an_impossible_or_missing_value_is_noticed(copy, part, key, value):
+    manifest = json.loads((copy / "model.json").read_text())
+    manifest[part][key] = value
+    if value is None:
+        del manifest[part][key]
+    (copy / "model.json").write_text(json.dumps(manifest))
+    with pytest.raises(DataError, match="is damaged"):
+        RatingModel.load(copy)
