@@ -52,7 +52,7 @@ def read_options(command: Command) -> Command:
     @wraps(command)
     def with_read(**arguments: Any) -> None:
         given = {field.name: arguments.pop(field.name) for field in fields(ReadOptions)}
-        read = ReadOptions(**{name: None if value == () else value for name, value in given.items()})
+        read = ReadOptions(**{name: value for name, value in given.items() if value != ()})
         command(read=read, **arguments)
 
     for option in reversed(_READ_OPTIONS):

@@ -150,7 +150,7 @@ class _Chooser:
         filled = [cell for cell in self._cells(column) if cell and (role != "rating" or not is_unrated(cell))]
         if not filled:
             return _EMPTY
-        if role == "text" and not holds_words(filled):
+        if role == "text" and (not holds_words(filled) or filled[0].startswith(('[{"', '{"', "[]"))):
             return "holds no words"
         if role == "rating":
             ratings = read_ratings(filled, self._options.rating_words or self._conventions.rating_order)[0]
@@ -181,17 +181,16 @@ class _Chooser:
             log.warning('%s: the %s column "%s" %s. Check --%s-col.', self._source, role, column, fault, role)
 
     def _follows_product(self, column: Hashable) -> bool:
-        """Whether products repeat, each always with one value of the column, and not all with the same."""
+        """Whether products repeat, each always with one value of the column."""
         if "product" not in self.found:
             return False
         cells = zip(self._cells(self.found["product"][0]), self._cells(column), strict=True)
         rows = [pair for pair in cells if all(pair)]
-        products, values = ({row[side] for row in rows} for side in (0, 1))
-        return len(set(rows)) == len(products) <= len(rows) - 3 and len(values) >= min(2, len(products))
+        return len(set(rows)) == len({product for product, _ in rows}) <= len(rows) - 3
 
     def _is_prose(self, column: Hashable) -> bool:
         filled = [cell for cell in self._cells(column) if cell and cell[0] not in "[{"]
-        worded = bool(filled) and np.mean([len(cell.split()) for cell in filled]) >= _PROSE_WORDS
+        worded = 0 < _PROSE_WORDS * len(filled) <= sum(len(cell.split()) for cell in filled)
         return worded and holds_words(filled) and np.isnan(parse_dates(filled[:20], "day-first")).mean() > 0.5
 
     def _worded(self, groups: list[list[Hashable]]) -> list[Hashable]:

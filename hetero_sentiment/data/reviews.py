@@ -64,7 +64,7 @@ def load_reviews(
     )
     parts: dict[str, pd.DataFrame] = {}
     for part in iter_parts(source, request, progress):
-        pieces, stage, columns = [], f"Reading {part.name}", {}
+        pieces, stage = [], f"Reading {part.name}"
         for _, cells, columns in _with_cells(part, options, conventions, roles):  # noqa: B007
             pieces.append(cells.astype(str).astype(dict.fromkeys(_IDS, "category")))
             progress(stage, sum(map(len, pieces)), None)

@@ -95,7 +95,7 @@ def _groups(table: pd.DataFrame, by: str) -> list[str]:
     dated = table["date"].notna().to_numpy() if "date" in table else np.zeros(len(table), bool)
     day = np.floor(table["date"].fillna(0).to_numpy()) if dated.any() else 0
     # Many people write "Great!", so a short text is a copy only if one user posts it twice in a day.
-    links = [
+    links: list[tuple[NDArray[np.bool_], dict[str, object]]] = [
         (np.ones(len(table), bool), {"name": names}),
         ((words >= _OWN_WORDS) & (not whole), {"text": text}),
         ((words >= (_OWN_WORDS if whole else _USERS_WORDS)), {"text": text, "user": users}),

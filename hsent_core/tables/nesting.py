@@ -50,13 +50,20 @@ def find_records(values: list[Any], expect: Collection[str]) -> Path:
             for steps, items in _lists(value, expect):
                 lists.setdefault(steps, []).extend(items[:_SAMPLE])
         merits = {
-            steps: ("reviews" in steps[-1].casefold(), _named(items, expect), len(items))
+            steps: (
+                "reviews" in steps[-1].casefold(),
+                steps[-1] == ANY_KEY,
+                _named(items, expect),
+                len(items),
+            )
             for steps, items in lists.items()
         }
-        best, own = max(merits, key=merits.__getitem__, default=None), _named(level, expect)
-        if best is None or not (merits[best][1] > own or (merits[best][0] and merits[best][1]) or not own):
+        if not merits:
             break
-        if len(level) > 1 and not own and not _leads_to_names(lists[best], expect):
+        best, own = max(merits, key=merits.__getitem__), _named(level, expect)
+        called_reviews, keyed, named, _ = merits[best]
+        wraps = not own and (len(level) == 1 or find_records(lists[best], expect))
+        if not (named > own or (called_reviews and named) or keyed or wraps):
             break
         path, values = path + best, lists[best]
     return path
@@ -92,17 +99,13 @@ def _lists(
     alike = len(inner) > 1 and all(
         isinstance(item, dict) and item.keys() == inner[0].keys() for item in inner
     )
-    if alike and _named(inner, expect) > count_expected(value, expect):
+    if alike and _named(inner, expect) > max(count_expected(value, expect), 1):
         yield (ANY_KEY,), inner
     for key, item in value.items():
         if _is_table(item):
             yield (key,), item
         elif isinstance(item, dict) and depth < _MAX_STEPS:
             yield from (((key, *steps), items) for steps, items in _lists(item, expect, depth + 1))
-
-
-def _leads_to_names(items: list[Any], expect: Collection[str]) -> bool:
-    return bool(_named(items, expect) or find_records(items, expect))
 
 
 def _is_table(item: object) -> bool:
