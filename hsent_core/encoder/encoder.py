@@ -70,7 +70,7 @@ class Encoder:
         pooled = np.zeros((len(windows), self.dimension), dtype=np.float32)
         for start in range(0, len(windows), step := _WINDOWS_AT_ONCE[self.device]):
             for row, vectors in enumerate(self._backend(windows[start : start + step]), start):
-                pooled[row] = vectors[0] if pooling == "first" else vectors.mean(0)
+                pooled[row] = vectors[0] if pooling == "first" else getattr(vectors, pooling)(0)
             progress("Encoding", min(start + step, len(windows)), len(windows))
         return pooled
 
@@ -125,4 +125,4 @@ class Encoder:
 
     def _window(self, piece: _Piece, vectors: Vectors) -> Window:
         offsets: NDArray[np.int64] = np.array(piece.offsets, dtype=np.int64).reshape(-1, 2)
-        return Window(offsets, vectors[len(self._opening) :][: len(offsets)])
+        return Window(offsets, vectors[len(self._opening) :][: len(offsets)], vectors[0])

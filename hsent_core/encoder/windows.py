@@ -18,6 +18,7 @@ class Window:
 
     offsets: NDArray[np.int64]  # (tokens, 2): where each token starts and ends in the whole text.
     vectors: Vectors  # (tokens, d)
+    first: Vectors | None = None  # (d,): the vector of the opening special token, such as [CLS].
 
 
 def cut(words: Sequence[int | None], size: int) -> list[slice]:
