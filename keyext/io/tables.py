@@ -12,7 +12,16 @@ import pandas as pd
 
 from hsent_core.errors import DataError
 from hsent_core.files import display_name
-from hsent_core.tables import Request, cell_text, holds_words, iter_stream, iter_table, name_key, name_keys
+from hsent_core.tables import (
+    Request,
+    cell_text,
+    flatten,
+    holds_words,
+    iter_stream,
+    iter_table,
+    name_key,
+    name_keys,
+)
 from keyext.documents import Document
 
 Named = Mapping[str, Sequence[str]]
@@ -53,14 +62,17 @@ def read_records(
     number = 0
     texts: list[Any] = []
     roles: dict[str, Any] = {}
-    for frame in frames:
-        for role in _NAMES.keys() - {"text", *roles}:  # In JSON, a field may first appear in a late record.
+    for nested in frames:
+        frame = flatten(nested)
+        texts = texts or [_named_column(frame, column, "text", name) for column in named["text"]]
+        for role in _NAMES.keys() - {"text", *roles}:  # A nested field may first appear in a late record.
             if named.get(role):
                 roles[role] = _named_column(frame, named[role][0], role, name)
-            elif matches := _matches(frame, _NAMES[role].split()):
+            elif (matches := _matches(frame, _NAMES[role].split())) and matches[0] not in texts:
                 roles[role] = matches[0]
-        texts = texts or [_named_column(frame, column, "text", name) for column in named["text"]]
         texts = texts or [_text_column(frame, roles, name)]
+        # Among strings, an object in the text column is an error to report, not an empty text.
+        frame = frame.assign(**{c: nested[c] for c in texts if c in nested and frame is not nested})
         for place, *values in frame.itertuples(name=None):
             number += 1
             try:
@@ -89,7 +101,7 @@ def _named_column(frame: pd.DataFrame, wanted: str, role: str, file: str) -> Any
 
 
 def _text_column(frame: pd.DataFrame, roles: dict[str, Any], file: str) -> Any:
-    """The column with a usual name, unless it holds no words and another column holds prose."""
+    """The column with a usual name, unless it holds no words and another column does."""
     names = _NAMES["text"].split()
     by_name = _matches(frame, names)
     worded = frame[
@@ -97,7 +109,8 @@ def _text_column(frame: pd.DataFrame, roles: dict[str, Any], file: str) -> Any:
     ]
     prose = [column for column in worded if _is_prose(frame[column])]
     nested = [column for column in prose if name_key(str(column).rpartition(".")[2]) in names]
-    found = _matches(worded, names) or nested or prose or by_name
+    is_misnamed = any(_is_filled(frame[column]) for column in by_name)
+    found = _matches(worded, names) or nested or prose or (list(worded) if is_misnamed else []) or by_name
     if not found:
         raise _no_column(frame, "text", "text", file)
     if len(found) > 1:
@@ -114,7 +127,7 @@ def _text_column(frame: pd.DataFrame, roles: dict[str, Any], file: str) -> Any:
         log.info(message, file, chosen, '", "'.join(map(str, others[:5])))
     elif not by_name:
         log.info('%s: the text is read from "%s".', file, chosen)
-    elif chosen not in worded and len(frame) > 2 and _is_filled(frame[chosen]):
+    elif chosen not in worded and is_misnamed:
         log.warning('%s: the column "%s" holds few words. Name another with --text-col.', file, chosen)
     return chosen
 

@@ -17,7 +17,7 @@ _ENTITY = re.compile(r"&(?:amp;){0,3}(?:(?:#|&#35;)(\d{1,7}|[xX][\da-fA-F]{1,6})
 _ESCAPE = re.compile(r"""\\(?:\\?[nrt]|u[\da-fA-F]{4}|['"/])""")
 _NO_ESCAPE = re.compile(r"\\[a-mo-qsv-zA-Z]|\b[A-Z]:\\[a-z]{2}\S*\\")  # TeX, or a path on Windows.
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
-_MARK = "[ ]?['’‘´`ʼ′][ ]?"
+_MARK = "[ \u00a0]?['’‘´`ʼ′][ \u00a0]?"
 _APOSTROPHE = re.compile(
     rf"""(?P<negation>(?<=[adeiostADEIOST][nN])(?:{_MARK}|[ ])(?=[tT]\b(?!['’-]|\.\w)))  # didn 't, didn t
     | (?<=[^\W\d_]){_MARK}(?=(?:s|d|m|re|ve|ll)\b(?![.-]\w|['’`]))  # children 's, but not the 's' key

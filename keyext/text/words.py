@@ -50,11 +50,12 @@ _TAGS = {
     "R": "RB RBR RBS ADV",
     "&": "CC CCONJ",
 }
-_KIND_OF_TAG = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
+KIND_OF_TAG = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
 # spaCy lists these as stop words, but "call center", "side effect" and "third party" need them.
 _CONTENT_WORDS = {"back", "bottom", "call", "empty", "front", "full", "name", "part", "side", "third", "top"}
 _ABBREVIATIONS = {"al", "al.", "cf.", "e.g", "e.g.", "et", "etc", "etc.", "i.e", "i.e.", "ibid", "vs", "vs."}
 _ABBREVIATIONS |= {"mr", "mr.", "mrs", "mrs.", "ms.", "dr.", "m.", "mme"}
+_SUBJECT_STARTS = {"the", "this", "my", "our"}
 _WORD = re.compile(r"[^\W_](?:[\w'’&+#./\u00ad\u2010\u2011-]*[\w+#.])?")
 _ACCENTED = re.compile(".[\u0300-\u036f]+")
 _ADDRESS = re.compile(r"\.(?:com|org|net|edu|gov|io|html?|php|pdf|co\.\w\w)\b|\.\w+/")
@@ -116,14 +117,14 @@ class Tagger:
         self._nlp = load_pipeline(language.pipeline, parser=parse)
         self._stop_words = (self._nlp.Defaults.stop_words - _CONTENT_WORDS) | _ABBREVIATIONS
         stem = singular if language.code == "en" else Stemmer.Stemmer(language.code).stemWord
-        self._word_key = partial(word_key, stem=stem)
+        self.word_key = partial(word_key, stem=stem)
         self._describe = lru_cache(2**17)(self._kind_and_key)
 
     def key(self, phrase: str) -> str:
         """What `Words.key` gives for this phrase, in any case or inflection."""
         tidy = composed(" ".join(phrase.split()))
         with self._pipeline() as nlp:
-            return " ".join(self._word_key(token.text) for token in nlp.tokenizer(tidy))
+            return " ".join(self.word_key(token.text) for token in nlp.tokenizer(tidy))
 
     def tag(self, texts: Sequence[CleanText]) -> list[Words]:
         # German capitalises every noun, so its titles are as they should be.
@@ -161,13 +162,16 @@ class Tagger:
                 table[0, 3] = self._nlp.vocab.strings["NOUN"]
             described += map(self._describe, *table[:, 2:].T.tolist())
         kinds, keys = "".join(kind for kind, _ in described), [key for _, key in described]
+        characters = np.concatenate(offsets)
+        if self.language.code == "en":
+            kinds = _with_final_verbs(kinds, keys, cased, characters)
         stop = re.search("/" if source.has_title else "[./]", kinds)
         highlight = min(stop.start() + 1 if stop else len(kinds), _LONGEST_HIGHLIGHT)
-        return Words(source.text, cased, np.concatenate(offsets), kinds, keys, highlight, chunks)
+        return Words(source.text, cased, characters, kinds, keys, highlight, chunks)
 
     def _kind_and_key(self, word_id: int, tag_id: int) -> tuple[str, str]:
         word, tag = self._nlp.vocab.strings[word_id], self._nlp.vocab.strings[tag_id]
-        return self._kind(word, _KIND_OF_TAG.get(tag, "x")), self._word_key(word)
+        return self._kind(word, KIND_OF_TAG.get(tag, "x")), self.word_key(word)
 
     def _kind(self, word: str, kind: str) -> str:
         if not any(map(str.isalnum, word)):
@@ -187,6 +191,17 @@ class Tagger:
         if "-" in word and kind not in "NPG" and self.language.code == "en":
             return "J"  # The tagger never saw whole hyphenated words, and most of them modify a noun.
         return "P" if kind in "xC" and is_acronym else kind
+
+
+def _with_final_verbs(kinds: str, keys: list[str], text: str, offsets: NDArray[np.int64]) -> str:
+    """A sentence such as "The gas boiler leaks." has a verb, though the tagger takes it for a plural."""
+
+    def retag(sentence: re.Match[str]) -> str:
+        first, last = sentence.start(), sentence.end() - 1
+        ends_in_s = re.search("[^sui]s$", text[slice(*offsets[last])])
+        return sentence[0][:-1] + "V" if ends_in_s and keys[first] in _SUBJECT_STARTS else sentence[0]
+
+    return re.sub(r"(?<![^./])TJ*[NP]+N(?=\.)", retag, kinds)
 
 
 def composed(text: str) -> str:

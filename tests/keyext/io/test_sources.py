@@ -146,6 +146,7 @@ def test_labels_may_be_a_json_list_in_a_cell(read):
             '"comment" holds no words, so the text is read from "notes"',
         ),
         ("text,body\nyes,The pump is quiet.\n", '"text" holds no words, so the text is read from "body"'),
+        ("text,notes\n3,The pump is quiet.\n4,Loud\n5,Hot\n", 'the text is read from "notes"'),
         ("body,abstract\n,The pump is quiet.\n", ""),
         ("name,Q7,stars\nAnn Lee,The pump is quiet.,5\n", 'the text is read from "Q7"'),
         ("text,reply\nThe pump is quiet.,Thanks for your note.\n", 'from "text", not "reply"'),
@@ -163,3 +164,15 @@ def test_several_text_columns_are_joined(read):
         read("t.csv", table)
     found = read("t.csv", table, text_col=["pros", "cons"])
     assert [d.text for d in found] == ["The pump is quiet.\n\nThe fan is loud.", "The fan is loud."]
+
+
+def test_nested_fields_have_dotted_paths(read):
+    records = json.dumps([{"key": {"n": 7}, "review": {"head": "Pumps", "body": "The pump is quiet."}}])
+    named = read("t.json", records, text_col="review.body", title_col="review.head", id_col="key.n")
+    assert named == [Document("The pump is quiet.", "Pumps", "7")]
+    assert read("t.json", records)[0].text == "The pump is quiet."
+
+
+def test_an_object_among_texts_is_reported(read):
+    with pytest.raises(DataError, match="line 2: the text is a list or an object"):
+        read("t.jsonl", '{"text": "cats"}\n{"text": {"en": "dogs"}}')

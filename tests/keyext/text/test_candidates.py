@@ -104,3 +104,8 @@ def test_forgetting_words_to_save_memory_changes_nothing(monkeypatch):
 def test_names_with_a_number_or_an_ampersand(text, wanted, unwanted):
     found = set(candidates(text))
     assert wanted <= found and not unwanted & found
+
+
+def test_a_verb_that_ends_a_short_sentence_is_no_plural():
+    text = "The water tank leaks. This app rocks! We like the water tanks. The old brick houses"
+    assert candidates(text, "pattern") == ["water tank", "app", "old brick houses"]

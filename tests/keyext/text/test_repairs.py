@@ -22,7 +22,7 @@ def repaired(text):
         ("a light-\nbox, the lightbox", "a lightbox, the lightbox"),
         ("co-\noperate, or co-operate", "co-operate, or co-operate"),
         ("caf&eacute; &amp;amp; i&amp;#39;m &#x41; &&#35;41;", "café & i'm A )"),
-        ("didn 't, isn’ t, can´t, won`t, don t, WASN ' T", "didn't, isn’t, can't, won't, don't, WASN'T"),
+        ("didn\u00a0't, isn’ t, can´t, won`t, don t, WASN ' T", "didn't, isn’t, can't, won't, don't, WASN'T"),
         ("the chef' s, they 've, O 'Brien, l ' eau", "the chef's, they've, O'Brien, l'eau"),
         (r"good\nbad\r\nA \"caf\u00e9\"\tB\\nC", 'good\nbad\r\nA "café"\tB\nC'),
     ],
