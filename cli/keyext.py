@@ -125,6 +125,7 @@ def rank(
 @main.command(
     epilog=examples("""
         keyext evaluate --data inspec --method fitted --method hguke
+        keyext evaluate --data inspec --protocol paper --method hguke-clipped --encoder bert-base-uncased
         keyext evaluate --data labelled.jsonl --ranker ranker.json --json
     """)
 )
@@ -133,6 +134,13 @@ def rank(
 )
 @click.option(
     "--method", "methods", type=click.Choice(METHODS), multiple=True, metavar="NAME", help=_METHOD_HELP
+)
+@click.option(
+    "--protocol",
+    type=click.Choice(["strict", "paper"]),
+    default="strict",
+    show_default=True,
+    help="paper reads the first 510 word pieces and counts a repeated hit again, as JointGL does.",
 )
 @model_options
 @steering_options
@@ -150,7 +158,11 @@ def evaluate(data: str, methods: tuple[str, ...], encoding: str | None, as_json:
         [name, *_percentages(scores), f"{scores['seconds']:.1f}"]
         for name, scores in result["methods"].items()
     )
-    print_table(["Method", *_SCORES.values(), "Seconds"], rows, f"{result['documents']:,} documents")
+    print_table(
+        ["Method", *_SCORES.values(), "Seconds"],
+        rows,
+        f"{result['documents']:,} documents, {result['protocol']} protocol",
+    )
 
 
 @main.command(

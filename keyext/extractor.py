@@ -121,7 +121,8 @@ class KeyphraseExtractor:
             from hsent_core.cluster import map_on_ray
 
             make_worker = partial(_make_worker, self._remake, top)
-            ranked = map_on_ray(make_worker, checked, address=None if ray is True else ray)
+            gpu = self._encoder is not None and self._remake.keywords["device"] == "cuda"
+            ranked = map_on_ray(make_worker, checked, address=None if ray is True else ray, gpu=gpu)
         else:
             ranked = (self._rank_batch(batch, top) for batch in checked)
         return _flattened(ranked, len(documents) if isinstance(documents, Sized) else None, progress)
@@ -140,7 +141,8 @@ class KeyphraseExtractor:
 
     def _rank_batch(self, documents: list[Document], top: int) -> list[list[Keyphrase]]:
         with one_blas_thread():
-            read = analyse_and_encode(documents, self._finder, self._encoder, self._method.window)
+            encoder = self._encoder if self._method.window else None
+            read = analyse_and_encode(documents, self._finder, encoder, self._method.window)
             return [
                 self._select(found, self._method.score(found, windows), top) if found.candidates else []
                 for found, windows in read

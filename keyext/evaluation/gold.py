@@ -46,18 +46,22 @@ def load_gold(
     *,
     text_col: str | Sequence[str] | None = None,
     encoding: str | None = None,
+    split_titles: bool = True,
     progress: Progress = silent,
 ) -> list[Document]:
-    """Labelled documents. `inspec` and `semeval2010` mean their test splits, and are downloaded once."""
+    """Labelled documents. `inspec` and `semeval2010` mean their test splits, and are downloaded once.
+
+    Without `split_titles`, a title that is the first line of a published file stays in its text.
+    """
     if not isinstance(data, str | Path):
         documents, data = [as_document(item) for item in data], "The data"
     elif isinstance(data, str) and data.lower() in DOWNLOADS:
-        documents = _named(data.lower(), progress)
+        documents = _named(data.lower(), split_titles, progress)
     elif str(data) != "-" and not Path(data).exists():
         raise DataError(f"{data} is no file or folder, nor one of the sets inspec and semeval2010.")
     else:
         is_bundle = Path(data).is_dir() or is_archive(data)
-        documents = _published(Path(data), encoding) if is_bundle else []
+        documents = _published(Path(data), encoding, split_titles) if is_bundle else []
         documents = documents or list(read_documents(data, text_col=text_col, encoding=encoding))
     unlabelled = sum(not document.keyphrases for document in documents)
     if unlabelled == len(documents):
@@ -67,11 +71,11 @@ def load_gold(
     return documents
 
 
-def _named(name: str, progress: Progress) -> list[Document]:
+def _named(name: str, split_titles: bool, progress: Progress) -> list[Document]:
     def download(what: str) -> Path:
         return fetch(DOWNLOADS[what][0], sha256=DOWNLOADS[what][1], progress=progress)
 
-    documents = _published(download(name), None)
+    documents = _published(download(name), None, split_titles)
     if name == "inspec":
         return documents
     labels = json.loads(download("semeval2010 labels").read_bytes())  # Each label lists its variants.
@@ -82,17 +86,20 @@ def _named(name: str, progress: Progress) -> list[Document]:
     ]
 
 
-def _published(path: Path, encoding: str | None) -> list[Document]:
+def _published(path: Path, encoding: str | None, split_titles: bool) -> list[Document]:
     with tempfile.TemporaryDirectory() as scratch:
         for _, stream in members(path, lambda name: PurePosixPath(name).name == "Test.zip"):
             (inner := Path(scratch, "Test.zip")).write_bytes(stream.read())  # Hulth's archive holds archives.
-            return _published(inner, encoding)
+            return _published(inner, encoding, split_titles)
     wanted = re.compile(r"(?:.*/)?(?:[^./]+|.*\.(?:abstr|uncontr|txt|key|sgml?))")
     files = {
         name: decode(stream.read(), name=f"{path}/{name}", encoding=encoding)
         for name, stream in members(path, lambda name: bool(wanted.fullmatch(name)))
     }
-    documents = [*_hulth(files, path), *_liaad(files, path), *_duc(files, path)]
+    documents = [*_hulth(files, path), *_liaad(files, path)]
+    if not split_titles:
+        documents = [replace(d, text=f"{d.title or ''}\n\n{d.text}", title=None) for d in documents]
+    documents += _duc(files, path)
     return sorted(documents, key=lambda document: (len(document.id), document.id))
 
 

@@ -13,7 +13,7 @@ CUTS = (5, 10, 15)
 def match_key(phrase: str, *, stemmed: bool = False) -> str:
     """A phrase's Porter stems, without case or punctuation."""
     words = re.findall(r"\w+", unicodedata.normalize("NFC", phrase).lower())
-    return " ".join(words if stemmed else map(_stemmer(), words))
+    return " ".join(words if stemmed else map(porter("MARTIN_EXTENSIONS"), words))
 
 
 def gold_keys(document: Document) -> set[str]:
@@ -41,8 +41,8 @@ def f1_scores(documents: Sequence[Document], predictions: Iterable[Iterable[str]
 
 
 @cache
-def _stemmer() -> Callable[[str], str]:
-    # SemEval's stemmed labels come from Porter's own program, which Snowball's "porter" departs from.
+def porter(variant: str) -> Callable[[str], str]:
+    """One of NLTK's Porter stemmers. SemEval's stemmed labels need `MARTIN_EXTENSIONS`, Porter's own."""
     from nltk.stem.porter import PorterStemmer
 
-    return lru_cache(2**17)(PorterStemmer(PorterStemmer.MARTIN_EXTENSIONS).stem)
+    return lru_cache(2**17)(PorterStemmer(variant).stem)

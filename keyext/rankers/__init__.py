@@ -10,13 +10,14 @@ if TYPE_CHECKING:
 
 HGUKE: dict[str, dict[str, Any]] = {
     "hguke": {},
-    "hguke-global": {"global_threshold": True},
+    "hguke-global": {"reading": "global"},
+    "hguke-clipped": {"reading": "clipped"},
     "hguke-document": {"whole_document": True},
     "hguke-max": {"pooling": "max"},
     "hguke-euclidean": {"distance": "euclidean"},
     "hguke-cosine": {"distance": "cosine"},
 }
-WITH_ENCODER = (*HGUKE, "embedrank")
+WITH_ENCODER = (*HGUKE, "jointgl", "sifrank", "mderank", "keygames", "embedrank")
 WITHOUT_ENCODER = ("tfidf", "textrank", "singlerank", "positionrank", "topicrank", "multipartiterank")
 METHODS = ("fitted", *WITH_ENCODER, *WITHOUT_ENCODER)
 RANKERS = ("general", "science", "news", "light", "multilingual")
@@ -30,4 +31,6 @@ def unsupervised(name: str, encoder: "Encoder | None") -> "Method":
     score = import_module(f"{__name__}.{name.partition('-')[0]}").score
     if name in WITHOUT_ENCODER:
         return Method(score)
-    return Method(partial(score, **HGUKE.get(name, {"encoder": encoder})), _WINDOW)
+    if name in ("embedrank", "mderank"):  # These run the encoder themselves.
+        return Method(partial(score, encoder=encoder), _WINDOW if name == "embedrank" else None)
+    return Method(partial(score, **HGUKE.get(name, {})), _WINDOW, by_occurrence=name in (*HGUKE, "jointgl"))

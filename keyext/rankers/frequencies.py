@@ -24,6 +24,16 @@ def idf(keys: Iterable[str]) -> Scores:
     return np.array([table.get(key, unseen) for key in keys])
 
 
+def word_probabilities(keys: Iterable[str]) -> Scores:
+    """An estimate of p(word): its count of documents, as a share of all words' counts."""
+    return np.exp(-idf(keys)) / _words_in_a_document()
+
+
+@cache
+def _words_in_a_document() -> float:
+    return sum(math.exp(-rarity) for key, rarity in _table()[0].items() if " " not in key)
+
+
 @cache
 def _table() -> tuple[dict[str, float], float]:
     stored = json.loads(TABLE.read_bytes())

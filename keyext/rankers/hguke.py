@@ -4,28 +4,26 @@ Structural Information", Findings of ACL.
 Every occurrence is scored, and a phrase keeps its best one; the paper does not say how repeats merge.
 """
 
-from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
 
-from hsent_core.encoder import Vectors, Window, pool_spans, unit
+from hsent_core.encoder import Vectors, unit
 from keyext.rankers.method import Scores, Windows, relative
+from keyext.rankers.occurrences import Occurrences, Pooling, inverse_distances, pair_products
 from keyext.text.candidates import Analysis
 
 LAMBDA = 0.9
 
 Distance = Literal["manhattan", "euclidean", "cosine"]
+Reading = Literal["printed", "global", "clipped"]
 
 
 def highlight_relevance(phrases: Vectors, highlight: Vectors, distance: Distance) -> Scores:
     """Inverse distance of each phrase (n, d) to the highlight (d,), or their cosine. Eq. 2."""
     if distance == "cosine":
         return np.maximum(unit(phrases) @ unit(highlight), 0).astype(np.float64)
-    order = 1 if distance == "manhattan" else 2
-    blocks = np.array_split(phrases, len(phrases) // 4096 + 1)  # A book's phrases are not copied at once.
-    distances = np.concatenate([np.linalg.norm(block - highlight, order, axis=1) for block in blocks])
-    return 1 / np.maximum(distances, 1e-6, dtype=np.float64)
+    return inverse_distances(phrases, highlight, 1 if distance == "manhattan" else 2)
 
 
 def position_weights(count: int) -> Scores:
@@ -34,49 +32,39 @@ def position_weights(count: int) -> Scores:
     return weights / weights.sum()
 
 
-def cross_phrase_relevance(phrases: Vectors, *, global_threshold: bool) -> Scores:
-    """Σ_{j≠i} (h_i·h_j − λδ), in linear time. Eq. 4.
+def cross_phrase_relevance(phrases: Vectors, reading: Reading) -> Scores:
+    """Σ_{j≠i} (h_i·h_j − λδ) for the phrases (n, d). Eq. 4, in one of three readings.
 
-    As printed, δ is the mean of h_i·h_j over j, so λ only scales the result. With
-    `global_threshold`, δ is the mean over all pairs.
+    As `printed`, δ is the mean of h_i·h_j over j, so λ only scales the result. With `global`, δ is the
+    mean over all pairs. With `clipped`, δ is as printed, and a negative term counts as 0, as in JointGL.
     """
     if len(phrases) == 1:
         return np.ones(1)
     sums = (phrases @ phrases.sum(0) - np.einsum("ij,ij->i", phrases, phrases)).astype(np.float64)
-    return sums - LAMBDA * (sums.mean() if global_threshold else sums)
+    if reading != "clipped":
+        return sums - LAMBDA * (sums.mean() if reading == "global" else sums)
+    thresholds = LAMBDA * sums / (len(phrases) - 1)
+    blocks = (np.maximum(e - thresholds[i], 0).sum(1, where=i != j) for i, j, e in pair_products(phrases))
+    return np.concatenate(list(blocks))
 
 
 def score(
     analysis: Analysis,
     windows: Windows,
     *,
-    global_threshold: bool = False,
+    reading: Reading = "printed",
     whole_document: bool = False,
-    pooling: Literal["mean", "max"] = "mean",
+    pooling: Pooling = "mean",
     distance: Distance = "manhattan",
 ) -> Scores:
     """The product of the three terms. The last three options are the paper's ablations."""
-    offsets = analysis.words.offsets
-    places = sorted((r, index) for index, c in enumerate(analysis.candidates) for r in c.ranges)
-    highlight_end = offsets[-1 if whole_document else analysis.words.highlight - 1, 1]
-    parts: list[tuple[Vectors, int]] = []
-
-    def noting_the_highlight() -> Iterator[Window]:
-        for window in windows:
-            if len(tokens := window.vectors[window.offsets[:, 0] < highlight_end]):
-                parts.append((tokens.mean(0) if pooling == "mean" else tokens.max(0), len(tokens)))
-            yield window
-
-    spans = [analysis.words.characters(*place) for place, _ in places]
-    phrases = pool_spans(noting_the_highlight(), spans, "max")
-    pooled, sizes = zip(*parts or [(phrases.mean(0), 1)], strict=True)
-    highlight = np.average(pooled, 0, sizes) if pooling == "mean" else np.max(pooled, 0)
-
+    occurrences, words = Occurrences(analysis), analysis.words
+    phrases, highlight = occurrences.pool(
+        windows, "max", len(words.keys) if whole_document else words.highlight, pooling
+    )
     products = (
         highlight_relevance(phrases, highlight, distance)
         * position_weights(len(phrases))
-        * cross_phrase_relevance(phrases, global_threshold=global_threshold)
+        * cross_phrase_relevance(phrases, reading)
     )
-    best = np.full(len(analysis.candidates), -np.inf)
-    np.maximum.at(best, [index for _, index in places], products)
-    return relative(best)
+    return relative(occurrences.best(products))

@@ -20,6 +20,8 @@ class Method:
     window: int | None = None
     """The encoder's window in tokens, or None if the method needs no token vectors."""
     grammar: str = "pattern"
+    by_occurrence: bool = False
+    """Whether it scores each occurrence apart, so that the paper's protocol may list a phrase again."""
 
 
 def relative(scores: NDArray[np.floating]) -> Scores:

@@ -6,7 +6,7 @@ stand where debris was removed and a line feed ends a heading or paragraph; no p
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from keyext.documents import Document, Span
 from keyext.text.repairs import Edits, IsWord, repair, substitute
@@ -22,7 +22,7 @@ _MARKUP = [
     r"</?[a-zA-Z][a-zA-Z0-9]{0,15}(?::\w{1,20})?(?:\s[\w:-]{1,40}=[^<>]{0,2000})?\s{0,3}/?>",
     # BBCode: any tag that is closed, and the usual ones in any case
     r"(?i:\[(?P<verbatim>code|img)\][^\[]{0,20000}\[/(?P=verbatim)\])",
-    r"\[(?P<tag>\w{1,20})(?:[= ][^\[\]\n]{0,500})?\](?=(?s:.{0,2000}?)\[/(?P=tag)\])|\[/\w{1,20}\]",
+    r"\[(?P<tag>[a-zA-Z]\w{0,19})(?:[= ][^\[\]\n]{0,500})?\](?=(?s:.{0,2000}?)\[/(?P=tag)\])|\[/\w{1,20}\]",
     r"(?i:\[(?:[*bius]|[bh]r|h\d|o?list|spoiler|(?:quote|url|color|size)(?:=[^\[\]\n]{0,500})?)\])",
     # A wiki's templates and link targets; a forum's struck and hidden text, and its names of emoji
     r"\{\{[^{}]{0,2000}\}\}|\[\[[A-Z]{2,20}:\w{1,60}|\[\[[^\[\]|\n]{0,200}\|",
@@ -60,21 +60,23 @@ _FIRST_LINES = re.compile(r"[\s\0]*([^\r\n]{1,200})(?:\r\n|\n|\r)(?=[\s\0]*[^\s\
 @dataclass(frozen=True)
 class CleanText:
     text: str
-    has_title: bool
+    has_title: bool = False
     """Whether the first line is a title, given or found."""
-    _title_length: int
-    _gaps: Edits
-    _repairs: dict[str, list[Edits]]
+    _title_length: int = 0
+    _edits: dict[str, list[Edits]] = field(default_factory=dict)
+    """What was changed in the `title`, in the `text`, and then in `both` together."""
 
     def span(self, start: int, end: int) -> Span:
         """Where `text[start:end]` stands in the document."""
-        start, end = self._gaps.original(start, end)
-        in_title = start < self._title_length
-        if not in_title:
-            start, end = start - self._title_length, end - self._title_length
-        for edits in reversed(self._repairs["title" if in_title else "text"]):
+        start, end = self._undo("both", start, end)
+        if start < self._title_length:
+            return Span("title", *self._undo("title", start, end))
+        return Span("text", *self._undo("text", start - self._title_length, end - self._title_length))
+
+    def _undo(self, part: str, start: int, end: int) -> tuple[int, int]:
+        for edits in reversed(self._edits.get(part, ())):
             start, end = edits.original(start, end)
-        return Span("title" if in_title else "text", start, end)
+        return start, end
 
 
 def clean(document: Document, is_word: IsWord = lambda word: False) -> CleanText:
@@ -97,8 +99,8 @@ def clean(document: Document, is_word: IsWord = lambda word: False) -> CleanText
         return "\n" if start <= forced < end else _filler(gap.string, start, end)
 
     text, gaps = substitute(_GAP, fill, title + body)
-    repairs = {"title": title_repairs, "text": body_repairs}
-    return CleanText(text.rstrip(), has_title or forced >= 0, len(title), gaps, repairs)
+    edits = {"title": title_repairs, "text": body_repairs, "both": [gaps]}
+    return CleanText(text.rstrip(), has_title or forced >= 0, len(title), edits)
 
 
 def unwrap(text: str) -> str:

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import cache
 from itertools import chain, groupby
 from operator import itemgetter
@@ -74,4 +75,4 @@ def _encode(encoder: Encoder, texts: Sequence[str], size: int | None) -> Iterato
     encoded = encoder.windows_many((piece for *_, piece in cut), size=size)
     placed = ((index, start, windows) for (index, start, _), windows in zip(cut, encoded, strict=True))
     for _, group in groupby(placed, itemgetter(0)):
-        yield (Window(w.offsets + start, w.vectors) for _, start, windows in group for w in windows)
+        yield (replace(w, offsets=w.offsets + start) for _, start, windows in group for w in windows)
