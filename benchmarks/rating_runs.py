@@ -27,7 +27,6 @@ from hsent_core.progress import silent
 _PAPER = {"preset": "paper", "encoder": DEFAULT_ENCODER, "width": 64, "graph_learning_rate": 3e-3}
 _PAPER |= {"patience": 15}
 _FROZEN_PAPER = _PAPER | {"fine_tune": False, "learning_rate": 1e-2, "batch_size": 256}
-_TUNED_PAPER = _PAPER | {"learning_rate": 1e-3, "encoder_learning_rate": 1.5e-4, "epochs": 2}
 
 MODELS: dict[str, dict[str, Any]] = {
     "majority": {},
@@ -35,7 +34,11 @@ MODELS: dict[str, dict[str, Any]] = {
     "gnnlm-graph": _PAPER | {"without": ["text"]},
     "gnnlm-text": _FROZEN_PAPER | {"without": ["graph"]},
     "gnnlm": _FROZEN_PAPER,
-    "gnnlm-tuned": _TUNED_PAPER,
+    "gnnlm-tuned": {"preset": "gnnlm"},
+    "gnnlm-tuned-text": {"preset": "gnnlm", "without": ["graph"]},
+    "gnnlm-tuned-graph": {"preset": "gnnlm", "without": ["text"]},
+    "gnnlm-tuned-frozen": {"preset": "gnnlm", "fine_tune": False, "batch_size": 128},
+    "ma-bert": {"preset": "ma-bert"},
     "paper": {"preset": "paper"},
     "fast-no-graph": {"preset": "fast", "without": ["graph"]},
     "fast-averages": {"preset": "fast", "fanout": 0},
@@ -44,7 +47,7 @@ MODELS: dict[str, dict[str, Any]] = {
     "best": {"preset": "best"},
 }
 BASELINES = ("majority", "ridge")
-FINE_TUNED = ("gnnlm-tuned", "paper", "best")
+FINE_TUNED = ("gnnlm-tuned", "gnnlm-tuned-text", "ma-bert", "paper", "best")
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ class Run:
     probabilities: Floats
     ratings: Floats  # Of each column of `probabilities`.
     truth: Floats
+    dev_nll: float
 
     def scores(self, rows: Any = slice(None)) -> dict[str, Any]:
         return scores(self.probabilities[rows], self.truth[rows], self.ratings)
@@ -74,7 +78,7 @@ def data_name(data: str) -> str:
 
 
 def split_reviews(data: str, by: str | None = None) -> pd.DataFrame:
-    """The reviews with their own split, or else with a new one `by` user or product."""
+    """The reviews with their own split, or else with a new one `by` date, user or product."""
     table = load_reviews(data).table
     return assign_splits(table.assign(split=""), by=by) if by else assign_splits(table)
 
@@ -90,29 +94,33 @@ def run(model: str, table: pd.DataFrame, out: Path, **changes: Any) -> Run:
     path = out / "kept" / f"{model}-{digest.hexdigest()[:12]}.npz"
     if not path.exists():
         print(f"Training {model} {changes or ''}", file=sys.stderr)
-        probabilities, ratings = _test_probabilities(model, table, config, path.with_suffix(""))
+        probabilities, ratings, dev_nll = _test_probabilities(model, table, config, path.with_suffix(""))
         with atomic(path) as partial:
-            np.savez(partial, probabilities=probabilities, ratings=ratings)
+            np.savez(partial, probabilities=probabilities, ratings=ratings, dev_nll=dev_nll)
     with np.load(path) as kept:
         truth = table.query("split == 'test'")["rating"].to_numpy(float)
-        return Run(kept["probabilities"], kept["ratings"], truth)
+        return Run(kept["probabilities"], kept["ratings"], truth, float(kept["dev_nll"]))
 
 
 def _test_probabilities(
     model: str, table: pd.DataFrame, config: dict[str, Any], folder: Path
-) -> tuple[Floats, Floats]:
+) -> tuple[Floats, Floats, float]:
     test = table.query("split == 'test'")
     scale = Scale.of(table.query("split == 'train'")["rating"].to_numpy(float))
     if model == "majority":
-        return np.tile(scale.shares, (len(test), 1)), scale.ratings
+        return np.tile(scale.shares, (len(test), 1)), scale.ratings, np.nan
     if model == "ridge":
-        return ridge_probabilities(table, scale, edge_share=config["edge_share"]), scale.ratings
+        return ridge_probabilities(table, scale, edge_share=config["edge_share"]), scale.ratings, np.nan
     slow = model in FINE_TUNED  # Those can be stopped and go on.
     dated = table.assign(date=pd.to_datetime(table["date"], unit="D"))
     with progress_bars() as progress:
         trained = train(dated, config=config, out=folder if slow else None, resume=slow, progress=progress)
-    predictor = trained._predictor
+    predictor, dev_nll = trained._predictor, trained.metrics["dev"]["nll"]
     if slow or not predictor.encoder:
-        return predictor.probabilities(test), scale.ratings
+        return predictor.probabilities(test), scale.ratings, dev_nll
     vectors = cached_vectors(predictor.encoder, table["text"].tolist(), silent)[table["split"] == "test"]
-    return predictor.calibration(predictor.logits(predictor.edges(test, vectors), vectors)), scale.ratings
+    return (
+        predictor.calibration(predictor.logits(predictor.edges(test, vectors), vectors)),
+        scale.ratings,
+        dev_nll,
+    )

@@ -47,7 +47,9 @@ def plot(results: pd.DataFrame, name: str) -> Figure:
 
 
 def main() -> None:
-    options = parser(__doc__, [model for model in MODELS if model != "paper"])
+    options = parser(
+        __doc__, [model for model in MODELS if model not in ("paper", "ma-bert") and "tuned" not in model]
+    )
     options.add_argument("--seeds", type=int, default=3, help="for the models that are not fine-tuned")
     args = options.parse_args()
     table, name = split_reviews(args.data), data_name(args.data)

@@ -48,7 +48,8 @@ def main() -> None:
 @click.option(
     "--preset",
     type=click.Choice(presets()),
-    help="fast freezes the encoder, best fine-tunes it, paper is GNNLM. [default: auto, best on a GPU]",
+    help="fast freezes the encoder and best fine-tunes it. The rest are published rivals. "
+    "[default: auto, best on a GPU]",
 )
 @click.option("--without", type=click.Choice(PARTS), multiple=True, help="Leave a part out. Repeatable.")
 @click.option("--aspects", is_flag=True, help="Add what reviews talk about to the graph, for hsent aspects.")

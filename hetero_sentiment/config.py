@@ -56,6 +56,7 @@ class Config:
     node_dropout: float = 0.15
     edge_share: float = 1.0
     checkpoint_seconds: float = 60.0
+    attribute_layers: int = 6
 
     def __post_init__(self) -> None:
         for field in fields(self):

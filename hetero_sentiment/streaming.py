@@ -13,8 +13,9 @@ from hetero_sentiment.data.conventions import Conventions
 from hetero_sentiment.data.sources import Source
 from hetero_sentiment.formats import model_folder
 from hetero_sentiment.graph.edges import SIDES
-from hetero_sentiment.inference.predictor import ROWS_AT_ONCE, Predictor
+from hetero_sentiment.inference.predictor import Predictor
 
+ROWS_AT_ONCE = 2048
 _DECIMALS = 7
 
 Rows = tuple[pd.DataFrame, pd.DataFrame]

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 FAMILIES = {
     "hetero_sentiment.families.rated:Rated": ("fast", "best"),
     "hetero_sentiment.families.gnnlm:Gnnlm": ("paper",),
+    "hetero_sentiment.families.gnnlm:TunedGnnlm": ("gnnlm",),
+    "hetero_sentiment.families.ma_bert:MaBert": ("ma-bert",),
 }
 """Each family's class and its presets. The class is named as text, so that `--help` imports no torch."""
 

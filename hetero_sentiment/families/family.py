@@ -37,7 +37,7 @@ class Family(ABC):
     """A kind of rating model: its defaults, network, sampler and stages. The attributes are overridable."""
 
     parts: tuple[str, ...] = PARTS  # The inputs that it can read.
-    pooling = "mean"  # Of the encoder's tokens: "mean" or "first".
+    pooling = "mean"  # Of the encoder's tokens: "mean", "first", or "none" for all, padded with zeros.
     kept_ending = 0.6  # The share of a cut review's tokens that come from its end.
     calibrated = True
     choose_by = "nll"  # The dev score that picks the epoch: "nll" or "accuracy".
@@ -45,7 +45,8 @@ class Family(ABC):
     plain_fine_tuning = False  # With dropout and trained word embeddings, which are slow on a CPU.
     inductive = False  # No weight belongs to a node, and a review never reads its own pair's edges.
     reads_aspects = False
-    inference_batch = 256
+    beside_encoder = False  # The network runs on the encoder's device, and not on the CPU.
+    rows_at_once, inference_batch = 2048, 256  # In inference: reviews encoded, and reviews in a forward pass.
 
     def __init__(self, config: Config) -> None:
         self.config = config
@@ -79,6 +80,10 @@ class Family(ABC):
     def reads_encoder(self) -> bool:
         """Whether the network reads the encoder's output itself, and not just text scores made from it."""
         return self.has("text")
+
+    def days_of(self, graph: ReviewGraph) -> Floats:
+        """The training reviews' dates, or none if this model reads no dates."""
+        return graph.edges.day if self.has("dates") else graph.edges.day[:0]
 
     def loss(self, output: Output, ratings: Floats, scale: Scale) -> Tensor:
         """The loss to minimise, summed over the reviews."""

@@ -1,14 +1,15 @@
-"""GNNLM (Kertkeidkachorn and Shirai, Findings of ACL 2023), as published."""
+"""GNNLM (Kertkeidkachorn and Shirai, Findings of ACL 2023), as published and as tuned for a small encoder."""
 
 from functools import partial
 from typing import Any
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from hetero_sentiment.config import Config
 from hetero_sentiment.data.scale import Scale
 from hetero_sentiment.families.family import Family, Output, Stage
+from hetero_sentiment.features.dates import date_features, date_quantiles
 from hetero_sentiment.graph.heterograph import ReviewGraph
 from hetero_sentiment.graph.plain_sage import PlainSage, sample_hops
 from hetero_sentiment.graph.sampling import Blocks, Features, Sampler
@@ -29,14 +30,37 @@ class GnnlmNetwork(nn.Module):
 
     def forward(self, blocks: Blocks, features: Features) -> Output:
         """`features["text"]` is (reviews, text_width), and absent while the graph is trained alone."""
+        return Output(self.linear_logits(blocks, features).relu())
+
+    def linear_logits(self, blocks: Blocks, features: Features) -> Tensor:
         parts = [features.get("text", torch.zeros(len(features["user"]), self.text_width))]
         if self.sage:
             parts.append(self.sage(blocks, features))
-        return Output(self.classifier(torch.cat(parts, 1)).relu())
+        return self.classifier(torch.cat(parts, 1))
+
+
+class TunedGnnlmNetwork(GnnlmNetwork):
+    """Without the ReLU, with the date, and from small node vectors, which are slower to memorise ratings."""
+
+    days: Tensor
+
+    def __init__(self, nodes: dict[str, int] | None, days: Tensor, **sizes: int) -> None:
+        super().__init__(nodes, **sizes)
+        self.register_buffer("days", days)
+        self.date = nn.Sequential(nn.Linear(2, 16), nn.SiLU(), nn.Linear(16, sizes["classes"]))
+        # At zero, the classifier would pass the encoder no gradient at first.
+        nn.init.normal_(self.classifier.weight, std=0.02)
+        for vectors in self.sage.nodes.parameters() if self.sage else ():
+            vectors.data *= 0.1
+
+    def forward(self, blocks: Blocks, features: Features) -> Output:
+        return Output(
+            self.linear_logits(blocks, features) + self.date(date_features(features["day"], self.days))
+        )
 
 
 class Gnnlm(Family):
-    parts = ("graph", "text")
+    parts: tuple[str, ...] = ("graph", "text")
     pooling, kept_ending, plain_fine_tuning = "first", 0.0, True
     calibrated, choose_by, weight_decay = False, "accuracy", 0.01
     inference_batch = 10_000  # Two hops reach most of the graph, whatever the batch.
@@ -82,3 +106,25 @@ class Gnnlm(Family):
 
     def rates(self, stage: Stage, epoch: int, done: float) -> tuple[float, float]:
         return stage.learning_rate, self.config.encoder_learning_rate
+
+
+class TunedGnnlm(Gnnlm):
+    """The same graph, encoder and classifier, with the pooling, schedule, dates and calibration of `best`."""
+
+    parts = ("graph", "text", "dates")
+    pooling, kept_ending, plain_fine_tuning = Family.pooling, Family.kept_ending, False
+    calibrated, choose_by, weight_decay = True, "nll", Family.weight_decay
+
+    @staticmethod
+    def defaults(settings: dict[str, Any]) -> dict[str, Any]:
+        tuned = "text" not in settings["without"] and settings.get("fine_tune", True)
+        graph = {"pretrain_epochs": 0, "graph_learning_rate": 3e-3, "fanout": 10}
+        return graph | {"fine_tune": True, "epochs": 2 if tuned else 8, "learning_rate": 3e-3}
+
+    def network(self, graph: ReviewGraph, scale: Scale, text_width: int) -> nn.Module:
+        nodes, days = graph.sizes if self.has("graph") else None, date_quantiles(self.days_of(graph))
+        return TunedGnnlmNetwork(
+            nodes, days, classes=len(scale), width=self.config.width, text_width=text_width
+        )
+
+    rates = Family.rates

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from hetero_sentiment.data.scale import Floats, Scale
 from hetero_sentiment.families.family import Family, Output, Stage
+from hetero_sentiment.features.dates import date_features, date_quantiles
 from hetero_sentiment.graph.attentive_sage import AttentiveSage
 from hetero_sentiment.graph.averages import content_width
 from hetero_sentiment.graph.edges import SIDES, Edges
@@ -48,9 +49,7 @@ class RatedNetwork(nn.Module):
         start = np.concatenate([[0, 0], np.log(scale.shares) + np.log(2) * levels**2])
         self.shape.bias.data = torch.tensor(start, dtype=torch.float32)
         self.register_buffer("levels", torch.tensor(levels, dtype=torch.float32), persistent=False)
-        known = edges.day[~np.isnan(edges.day)]
-        quantiles = np.quantile(known, np.linspace(0, 1, 33)) if len(known) else np.zeros(0)
-        self.register_buffer("days", torch.tensor(quantiles))
+        self.register_buffer("days", date_quantiles(edges.day))
         # For a review whose user and product are both new. Node dropout shows the rest too few of those.
         self.fallback = None
         if graph and scores and not text_width:
@@ -58,7 +57,7 @@ class RatedNetwork(nn.Module):
 
     def forward(self, blocks: Blocks, features: Features) -> Output:
         """Reads what `RatedSampler` gives, and any `text` (reviews, text_width) of a tuned encoder."""
-        context = self._date_features(features["day"].numpy())
+        context = date_features(features["day"], self.days)
         if self.reader:
             context = torch.cat([context, self.reader(blocks, features)], 1)
         inputs = torch.cat([features["scores"], context], 1)
@@ -72,14 +71,6 @@ class RatedNetwork(nn.Module):
         if self.fallback and not self.training and features["new"].any():
             logits = torch.where(features["new"][:, None], self.fallback({}, features).logits, logits)
         return Output(logits, moments)
-
-    def _date_features(self, day: Floats) -> Tensor:
-        """(reviews, 2): whether the date is known, and its rank among the training dates."""
-        known = ~np.isnan(day) & bool(len(self.days))
-        rank = np.zeros(len(day))
-        if known.any():
-            rank[known] = np.interp(day[known], self.days.numpy(), np.linspace(-1.5, 1.5, len(self.days)))
-        return torch.from_numpy(np.column_stack([known, rank]).astype(np.float32))
 
 
 class _GraphReader(nn.Module):
@@ -152,7 +143,7 @@ class Rated(Family):
 
     def network(self, graph: ReviewGraph, scale: Scale, text_width: int) -> nn.Module:
         sizes = {"width": self.config.width, "text_width": text_width}
-        edges = graph.edges if self.has("dates") else replace(graph.edges, day=graph.edges.day * np.nan)
+        edges = replace(graph.edges, day=self.days_of(graph))
         return RatedNetwork(edges, scale, graph=self.has("graph"), sage=self.config.fanout > 0, **sizes)
 
     def stages(self, reviews: int) -> list[Stage]:

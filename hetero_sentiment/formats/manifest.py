@@ -13,6 +13,7 @@ from hetero_sentiment.families.family import Family
 from hetero_sentiment.inference.calibration import Calibration
 
 FORMAT = 2
+_NOT_IN_FORMAT_1 = {"attribute_layers"}
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,9 @@ class Manifest:
         """Raises `KeyError` for a missing value, and `ValueError` or `TypeError` for an impossible one."""
         _require(stored["format"] in range(1, FORMAT + 1), "the format is unknown")
         for field in fields(Config):
-            _require(field.name in stored["config"], f"the setting {field.name} is missing")
+            _require(
+                field.name in {*stored["config"], *_NOT_IN_FORMAT_1}, f"the setting {field.name} is missing"
+            )
         family = family_for(stored["config"] | {"without": tuple(stored["config"]["without"])})
         _require(
             stored["precision"] in (None, "int8", "bfloat16", "float16", "float32"),

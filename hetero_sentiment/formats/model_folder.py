@@ -72,7 +72,7 @@ def save(predictor: Predictor, record: Record, folder: Path) -> None:
     groups = {
         "graph": graph,
         "splits": record.splits,
-        "network": {name: part.numpy() for name, part in predictor.network.state_dict().items()},
+        "network": {name: part.cpu().numpy() for name, part in predictor.network.state_dict().items()},
         **{name: asdict(channel) for name in _CHANNELS if (channel := getattr(predictor.scorer, name))},
     }
     arrays = {f"{group}/{name}": part for group, parts in groups.items() for name, part in parts.items()}

@@ -24,7 +24,9 @@ def sample_hops(graph: ReviewGraph | None, batch: Batch) -> tuple[Blocks, Featur
             seeds = {side: torch.from_numpy(nodes) for side, (nodes, _) in found.items()}
             blocks = sampler.sample_blocks(graph.heterograph, seeds)[2]
     rows = {side: torch.from_numpy(inverse) for side, (_, inverse) in found.items()}
-    return {f"layer {number}": block for number, block in enumerate(blocks)}, rows
+    return {f"layer {number}": block for number, block in enumerate(blocks)}, rows | {
+        "day": torch.from_numpy(batch.day)
+    }
 
 
 class PlainSage(nn.Module):

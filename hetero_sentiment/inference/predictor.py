@@ -1,6 +1,6 @@
 """Reviews in, probabilities out: text vectors, text scores, graph, network and calibration in turn."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -24,7 +24,6 @@ from hsent_core.encoder import Encoder, Vectors
 from hsent_core.encoder.windows import TokenIds
 from hsent_core.progress import Progress, silent
 
-ROWS_AT_ONCE = 2048
 _FEW_ROWS = 32
 _no_aspects = lru_cache(4)(lambda rows: sparse.csr_array((rows, 0), dtype=np.float32))
 
@@ -42,6 +41,10 @@ class Predictor:
     calibration: Calibration
     vocabulary: Vocabulary | None = None
 
+    def __post_init__(self) -> None:
+        if self.encoder and self.family.beside_encoder:
+            self.network.to(self.encoder.device)
+
     @cached_property
     def sampler(self) -> Sampler:
         return self.family.sampler(self.graph if self.family.has("graph") else None, self.scale)
@@ -53,13 +56,21 @@ class Predictor:
     def variants(self, table: pd.DataFrame, hidden: list[Sequence[str]], progress: Progress) -> Floats:
         """(variants, reviews, classes): probabilities with each choice of sides hidden, encoding once."""
         found = np.zeros((len(hidden), len(table), len(self.scale)))
-        for start in range(0, len(table), ROWS_AT_ONCE):
-            rows = table if len(table) <= ROWS_AT_ONCE else table.iloc[start : start + ROWS_AT_ONCE]
+        for start in range(0, len(table), size := self.family.rows_at_once):
+            rows = table if len(table) <= size else table.iloc[start : start + size]
             vectors = self.vectors(rows["text"].tolist())
             edges, end = self.edges(rows, vectors), start + len(rows)
             found[:, start:end] = [self.calibration(self.logits(edges, vectors, hide)) for hide in hidden]
             progress("Predicting", end, len(table))
         return found
+
+    def logits_in_pieces(self, reviews: Edges, encode: Callable[[slice], Vectors | None]) -> Floats:
+        """`logits`, holding the encoder's output for only a few of the rows at a time."""
+        size = self.family.rows_at_once
+        pieces = (slice(start, start + size) for start in range(0, len(reviews), size))
+        return np.concatenate(
+            [np.zeros((0, len(self.scale))), *(self.logits(reviews[rows], encode(rows)) for rows in pieces)]
+        )
 
     def vectors(self, texts: Sequence[str], progress: Progress = silent) -> Vectors | None:
         """(texts, d) from the encoder, if the model has one."""

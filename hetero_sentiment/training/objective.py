@@ -63,7 +63,8 @@ class Objective:
         if self.encoder and self.train.windows:
             self.encoder.train(family.plain_fine_tuning)
             windows = [self.train.windows[row] for row in rows[mine]]
-            features["text"] = self._synchronised["encoder"](windows, family.pooling).cpu()
+            features["text"] = self._synchronised["encoder"](windows, family.pooling)
+            features["text"] = features["text"] if family.beside_encoder else features["text"].cpu()
         elif self.train.vectors is not None:
             features["text"] = torch.from_numpy(self.train.vectors[rows[mine]])
         output = self._synchronised["network"].train()(blocks, features)
@@ -75,10 +76,15 @@ class Objective:
         self.modules.eval()
         dev = self.dev
         rows = np.array_split(np.arange(len(dev.reviews)), self.team.count)[self.team.rank]
-        vectors = None if dev.vectors is None else dev.vectors[rows]
-        if self.encoder and dev.windows:
-            vectors = self.encoder.embed([dev.windows[row] for row in rows], self.model.family.pooling)
-        logits = np.concatenate(self.team.gather(self.model.logits(dev.reviews[rows], vectors)))
+
+        def encode(piece: slice) -> Vectors | None:
+            if self.encoder and dev.windows:
+                return self.encoder.embed(
+                    [dev.windows[row] for row in rows[piece]], self.model.family.pooling
+                )
+            return None if dev.vectors is None else dev.vectors[rows[piece]]
+
+        logits = np.concatenate(self.team.gather(self.model.logits_in_pieces(dev.reviews[rows], encode)))
         return calibrate(self.model, logits, dev.reviews.rating)(logits)
 
 

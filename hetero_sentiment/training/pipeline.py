@@ -16,7 +16,7 @@ from hetero_sentiment.aspects.vocabulary import Vocabulary
 from hetero_sentiment.config import Config
 from hetero_sentiment.data import Reviews, assign_splits, fingerprints
 from hetero_sentiment.data.identity import identities, superseded
-from hetero_sentiment.data.scale import Scale
+from hetero_sentiment.data.scale import Floats, Scale
 from hetero_sentiment.evaluation.held_out import SPLITS
 from hetero_sentiment.evaluation.metrics import evaluation
 from hetero_sentiment.families.family import Family
@@ -81,13 +81,25 @@ def train_model(
     results: dict[str, Any] = {"dev": None, "test": None}
     for name in [name for name in results if name in parts]:
         part = parts[name]
-        encoded = model.vectors(part["text"].tolist(), progress) if config.fine_tune else vectors[name]
-        logits = model.logits(model.edges(part, encoded), encoded)
+        logits = _logits(model, part, vectors[name], progress)
         if name == "dev":
             model = replace(model, calibration=calibrate(model, logits, dev.rating))
         results[name] = evaluation(model.calibration(logits), part, model.graph, scale)
     summary = {"data": Path(reviews.name).name, "synthetic": reviews.synthetic, **results}
     return model, Record(summary, state.position.history, splits, reviews.conventions, opinions)
+
+
+def _logits(model: Predictor, table: pd.DataFrame, frozen: Vectors | None, progress: Progress) -> Floats:
+    """From the cached `frozen` vectors, or else from the encoder as training left it."""
+    if frozen is not None:
+        return model.logits(model.edges(table, frozen), frozen)
+
+    def encode(rows: slice) -> Vectors | None:
+        vectors = model.vectors(table["text"].iloc[rows].tolist())
+        progress("Predicting", min(rows.stop, len(table)), len(table))
+        return vectors
+
+    return model.logits_in_pieces(model.edges(table, None), encode)
 
 
 def _split(reviews: Reviews, config: Config) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:

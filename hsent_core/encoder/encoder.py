@@ -14,7 +14,7 @@ from tokenizers import Encoding, Tokenizer
 from hsent_core import DEFAULT_ENCODER
 from hsent_core.encoder.checkpoint import Checkpoint
 from hsent_core.encoder.hardware import choose_device, choose_precision
-from hsent_core.encoder.windows import TokenIds, Vectors, Window, cut
+from hsent_core.encoder.windows import TokenIds, Vectors, Window, cut, padded
 from hsent_core.errors import DataError, first_line
 from hsent_core.progress import Progress, silent
 
@@ -67,6 +67,8 @@ class Encoder:
 
     def embed_windows(self, windows: Sequence[TokenIds], *, pooling: str, progress: Progress) -> Vectors:
         """One vector for each of `token_ids`'s windows, as a fine-tuned encoder saw them in training."""
+        if pooling == "none":
+            return padded(self._backend(windows))
         pooled = np.zeros((len(windows), self.dimension), dtype=np.float32)
         for start in range(0, len(windows), step := _WINDOWS_AT_ONCE[self.device]):
             for row, vectors in enumerate(self._backend(windows[start : start + step]), start):

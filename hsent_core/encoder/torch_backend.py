@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from hsent_core.encoder.checkpoint import Checkpoint, save_weights
-from hsent_core.encoder.windows import TokenIds, Vectors
+from hsent_core.encoder.windows import TokenIds, Vectors, padded
 
 _BATCH_TOKENS = {"cpu": 2048, "cuda": 32768}
 # On a CPU each new input shape compiles and keeps a kernel, so lengths are rounded up to this.
@@ -27,8 +27,13 @@ class TorchEncoder(nn.Module):
         self._dtype = getattr(torch, precision)
 
     def forward(self, windows: Sequence[TokenIds], pooling: str) -> Tensor:
-        """One vector for each window, (n, d): its `first` token's, or the `mean` of all."""
+        """One vector for each window, (n, d): its `first` token's, or the `mean` of all.
+
+        With `none` it is every token's, (n, tokens, d), and zeros past each window's end.
+        """
         states, mask = self._states(windows)
+        if pooling == "none":
+            return states * mask[..., None]
         if pooling == "first":
             return states[:, 0]
         return (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
@@ -36,6 +41,8 @@ class TorchEncoder(nn.Module):
     @torch.inference_mode()
     def embed(self, windows: Sequence[TokenIds], pooling: str) -> Vectors:
         """`forward` without gradients, for any number of windows."""
+        if pooling == "none":
+            return padded(self.token_vectors(windows))
         pooled = torch.empty(len(windows), self._checkpoint.dimension)
         for batch in _like_lengths(windows, _BATCH_TOKENS[self.transformer.device.type]):
             pooled[batch] = self([windows[index] for index in batch], pooling).cpu()

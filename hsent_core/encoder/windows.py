@@ -69,3 +69,9 @@ def pool_spans(
 def unit(vectors: Vectors) -> Vectors:
     """Vectors scaled to length 1, so that their products are cosines. Zeros stay zeros."""
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
+def padded(windows: Sequence[Vectors]) -> Vectors:
+    """The tokens' vectors as one array, (windows, tokens, d), with zeros past each window's end."""
+    longest = max(map(len, windows))
+    return np.stack([np.pad(vectors, ((0, longest - len(vectors)), (0, 0))) for vectors in windows])

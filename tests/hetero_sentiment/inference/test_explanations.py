@@ -60,6 +60,7 @@ def test_marked_words_push_the_way_they_say(model):
         ({"without": ["text"]}, {"text"}),
         ({"preset": "best"}, set()),
         ({"preset": "paper"}, set()),
+        ({"preset": "ma-bert", "attribute_layers": 1}, set()),
     ],
 )
 def test_every_kind_of_model_adds_up_and_reports(train_small, reviews, settings, idle):
