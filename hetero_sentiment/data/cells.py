@@ -17,7 +17,7 @@ from hsent_core.tables import cell_text
 
 _SHOP = "amazon|kindle|google|tripadvisor|trustpilot|facebook|flipkart|walmart|etsy|ebay|yelp"
 _PLACEHOLDER = re.compile(
-    rf"[\[(<]?(an? )?(anon|anonym(ous|e|o)?|anónimo|unknown|deleted|n/a|client(e| d['’]| de)? ?({_SHOP})"
+    rf"[\[(<]?(an? )?(anon|anonym(ous|e|o)?|anónimo|unknown|deleted|n/a|cliente?( d['’]| de| da)? ?({_SHOP})"
     rf"|(({_SHOP}|anonymous|verified|deleted|unknown|guest|valued)[ _-]?)?"
     r"(customer|user|guest|buyer|shopper|purchaser|member|reviewer|kunde))[\])>.]?",
     re.IGNORECASE,

@@ -39,46 +39,61 @@ USUAL_NAMES = {
     "split": ("split",),
 }
 
-_USER = "user|reviewer|customer|member|author|buyer|consumer|guest|respondent|shopper|contributor|profile"
-_PRODUCT = (
-    "product|item|business|asin|sku|movie|film|book|game|beer|hotel|restaurant|listing|app|package|company|firm"
-    "|airline|course|drug|clothing|store|branch|place|property|venue"
+_USER = (
+    "user|reviewer|customer|member|author|buyer|consumer|guest|respondent|shopper|contributor|profile|critic"
+    "|requester|recipient|client|cliente|kunden?|usuario|utilisateur"
 )
-_ID, _NAME = "(\\w*id|uuid|key|code|number|no)", "((display|screen|full|nick|user) ?)?name"
+_PRODUCT = (
+    "product|item|item reviewed|business|business unit|asin|sku|movie|film|book|game|beer|hotel|restaurant"
+    "|listing|offering|app|package|company|firm|airline|course|drug|clothing|store|branch|place|property|venue"
+    "|artikel|produkt|produit|producto|produto"
+)
+_ID, _NAME = "(\\w*id|uuid|key|code|number|no|nummer)", "((display|screen|full|nick|user) ?)?name"
 _WRAPPER = "( (label|value|published))?"  # As in `content.label`.
-_REVIEW = "(.* )?(reviews?|comments?|feedback) "
-_TEXT = "text|review|comments?|remarks?|feedback|body|content|message|verbatim|opinion|testimonial"
+_CONTAINER = re.compile(r"^(attributes|node|source|properties|fields|data) ")
+_TEXT = (
+    "text|review|comments?|remarks?|feedback|body|content|message|verbatim|opinion|testimonial"
+    "|kommentar|avis|commentaire|comentario|texte|texto"
+)
 _SCORE = "rating|ratings|stars?|score|grade|satisfaction|nps|csat"
+_TITLE = "(title|headline|summary|subject|heading|titel|titre)"
 
 # For each role, patterns over a name's words in lower case, the likeliest first.
 _PATTERNS = {
-    "user": (f"(.* )?({_USER})s? ?{_ID}", f"(.* )?(({_USER})s?( ?{_NAME}| handle| email)?|nickname)"),
+    "user": (
+        f"(.* )?({_USER})s? ?{_ID}",
+        f"(.* )?(({_USER})s?( ?{_NAME}| handle| email)?|nickname)",
+        "(.* your )?e ?mail( address)?",
+    ),
     "product": (
-        f"(.* )?({_PRODUCT}|location)s? ?{_ID}",
+        f"(.* )?({_PRODUCT}|location|post)s? ?{_ID}",
         f"(.* )?(({_PRODUCT})s?( ?({_NAME}|title|handle|slug))?|location name)",
     ),
     "rating": (
-        f"(.* )?(user|reviewer|reviews?|customer|my|your|overall) ({_SCORE})( .*)?",
-        f"(.* )?({_SCORE})( .*)?",
+        f"(.* )?(user|reviewer|reviews?|customer|my|your|overall) ({_SCORE})( .*)?|(.* )?({_SCORE}) overall",
+        f"(.* )?({_SCORE}|rate)( .*)?|bewertung|sterne|note|nota",
     ),
-    "text": (f"(.* )?({_TEXT})( (original|full|en))?",),
+    "text": (f"(.* )?({_TEXT})( (original|full|en))?", "(.* )?review description", "description"),
     "date": (
-        "(.* )?(review|created?|creation|submit|submitted|submission|posted|published|recorded)( .*)?",
-        "(.* )?(date|datetime|time|timestamp|at|updated)( .*)?",
+        "(.* )?(reviews?|reviewed|created?|creation|submit|submitted|submission|posted|published"
+        "|recorded)( .*)?",
+        "(.* )?(dates?|datetime|time|timestamp|at|updated|datum|fecha)( .*)?",
     ),
-    "title": (f"({_REVIEW})?(title|headline|summary|subject|heading)",),
-    "part": ("(.* )?(pros|cons|likes|dislikes|liked|disliked|(positive|negative) (review|text|comments?))",),
+    "title": (f"(.* )?(reviews?|comments?|feedback) {_TITLE}", _TITLE),
+    "part": (
+        "(.* )?(pros|cons|likes|dislikes|(dis)?liked( text)?|(positive|negative) (review|text|comments?))"
+        "|what (do|did) you (dis)?like( .*)?",
+    ),
 }
 # With one of these words, a column is about something else.
-_OF_OTHERS = "reply|replies|response|answer|owner|seller|developer|merchant|translated"
+_OF_OTHERS = "reply|replies|owner|seller|developer|merchant|translated|response (from|text|date|author)"
 _VETOES = {
-    "user": f"{_OF_OTHERS}|verified|is",
+    "user": f"{_OF_OTHERS}|response|answer|verified|is(?! your)",
     "product": f"{_OF_OTHERS}|{_USER}|is",
     "rating": "average|avg|mean|count|total|number|num|max|best|worst|helpful|helpfulness|vote|sentiment|date"
-    f"|{_PRODUCT}|{_OF_OTHERS}",
-    "text": f"{_OF_OTHERS}|positive|negative|rating|date|title".replace("|response|answer", "")
-    + "|response (from|text)",
-    "date": f"{_OF_OTHERS}|birth|release|joined|since|scraped|crawled|{_USER}",
+    f"|({_PRODUCT}) ({_SCORE})|{_OF_OTHERS}",
+    "text": f"{_OF_OTHERS}|positive|negative|liked|disliked|rating|date|title",
+    "date": f"{_OF_OTHERS}|answer|birth|release|joined|since|scraped|crawled|{_USER}",
     "title": f"{_OF_OTHERS}|{_PRODUCT}|job",
     "part": _OF_OTHERS,
 }
@@ -111,4 +126,4 @@ def _vetoed(role: str, words: str) -> bool:
 
 def _words(column: Hashable) -> str:
     parted = re.sub(r"(?<=[a-z])(?=[A-Z])|\(.*?\)", " ", str(column)[:200])
-    return " ".join(re.findall(r"[^\W_]+", parted.casefold()))
+    return _CONTAINER.sub("", " ".join(re.findall(r"[^\W_]+", parted.casefold())))

@@ -107,17 +107,20 @@ class _Chooser:
         return f"Its columns are {_quoted(names[:20], ', ')}{', ...' if len(names) > 20 else ''}."
 
     def _choose_by_name_and_content(self, role: str, free: list[Hashable]) -> None:
+        free = [column for column in free if column != "_score"]  # A search engine's, and no reviewer's.
         sure = usual(role, free)
         groups = [*sure, *likely(role, free)]
         if len(free) > 1 or len(self._frame) >= _ENOUGH_ROWS or not sure:
             groups = [[column for column in group if not self._fault(role, column)] for group in groups]
         groups = list(filter(None, groups))
-        if groups:
+        parts = self._worded(likely("part", free)) if role == "text" else []
+        if len(parts) > 1 and not (groups and self._filled_share(groups[0][0]) > 0.5):
+            self.found[role] = parts
+        elif groups:
             # Names that only resemble the role's leave an optional role to the first of them.
             lenient = role in ("user", "product", "date") and groups[0] not in sure
             self.found[role] = [groups[0][0] if lenient else self._only(groups[0], role)]
         elif role == "text" and (not sure or self._fault(role, sure[0][0]) != _EMPTY):
-            parts = self._worded(likely("part", free))
             prose = [column for column in free if self._is_prose(column) and not likely("title", [column])]
             if parts or len(prose) == 1:
                 self.found[role] = parts or prose
@@ -136,9 +139,11 @@ class _Chooser:
         free = self._free()
         if self._conventions.first_release:
             return
+        repeats = 10 if "product" in self.found else 4
         for title in self._worded(likely("title", free)):
+            self._passed_over[title] = "text"
             cells = [cell for cell in self._cells(title) if cell]
-            of_product = self._follows_product(title) or 10 * len(set(cells)) < len(cells)
+            of_product = self._follows("product", title) or repeats * len(set(cells)) < len(cells)
             if not of_product and (self.found.get("text") or self._is_prose(title)):
                 self.found["text"] = [title, *self.found.get("text", [])]
                 break
@@ -150,6 +155,10 @@ class _Chooser:
         filled = [cell for cell in self._cells(column) if cell and (role != "rating" or not is_unrated(cell))]
         if not filled:
             return _EMPTY
+        if role in ("user", "product") and self._filled_share(column) < 0.1:
+            return "is nearly empty"
+        if role == "user" and 2 * filled.count("0") > len(filled) >= _ENOUGH_ROWS:
+            return "is 0 in most rows"
         if role == "text" and (not holds_words(filled) or filled[0].startswith(('[{"', '{"', "[]"))):
             return "holds no words"
         if role == "rating":
@@ -158,9 +167,12 @@ class _Chooser:
                 return "holds no ratings"
             if len(set(ratings.values())) > MAX_CLASSES:
                 return "has too many values for a rating"
-            averaged = any(rating.value % 0.5 for rating in ratings.values()) or len(filled) > 30
-            if averaged and self._follows_product(column):
-                return "is the same for all reviews of a product"
+            averaged = any(rating.value % 0.5 for rating in ratings.values()) or len(filled) > 12
+            for side in ("product", "user") if averaged else ():
+                if self._follows(side, column):
+                    return f"is the same for all reviews of a {side}"
+            if len(filled) > 12 and {rating.value for rating in ratings.values()} == {0}:
+                return "is always 0"
         if role == "date" and not usual(role, [column]):
             with suppress(DataError):
                 order = self._options.date_order or infer_order(filled, str)
@@ -180,13 +192,16 @@ class _Chooser:
         ):
             log.warning('%s: the %s column "%s" %s. Check --%s-col.', self._source, role, column, fault, role)
 
-    def _follows_product(self, column: Hashable) -> bool:
-        """Whether products repeat, each always with one value of the column."""
-        if "product" not in self.found:
+    def _follows(self, side: str, column: Hashable) -> bool:
+        """Whether users, or products, repeat, each always with one value of the column."""
+        if side not in self.found:
             return False
-        cells = zip(self._cells(self.found["product"][0]), self._cells(column), strict=True)
+        cells = zip(self._cells(self.found[side][0]), self._cells(column), strict=True)
         rows = [pair for pair in cells if all(pair)]
-        return len(set(rows)) == len({product for product, _ in rows}) <= len(rows) - 3
+        return len(set(rows)) == len({name for name, _ in rows}) <= len(rows) - 3
+
+    def _filled_share(self, column: Hashable) -> float:
+        return sum(map(bool, self._cells(column))) / len(self._cells(column))
 
     def _is_prose(self, column: Hashable) -> bool:
         filled = [cell for cell in self._cells(column) if cell and cell[0] not in "[{"]
@@ -209,6 +224,7 @@ class _Chooser:
             remedy = (
                 "Rename one" if role == "split" or matches[0] == matches[1] else f"Choose with --{role}-col"
             )
+            remedy += ", which can be repeated" * (role == "text" and "--" in remedy)
             raise DataError(
                 f"{self._source}: both {_quoted(matches[:2], ' and ')} could be the {role}. {remedy}."
             )

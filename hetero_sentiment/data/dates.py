@@ -15,6 +15,24 @@ _YEAR_LAST = re.compile(r"(\d\d?)([-/. ]) ?(\d\d?)(?:[-/.] ?|,? )(\d{4}|\d\d)((?
 _NUMBER = r"\d+(?:\.\d*)?(?:[eE]\+?\d\d?)?"
 _HAS_YEAR = re.compile(r"\d{4}|^\d\d?[- ][A-Za-z]{3,9}[- ]\d\d$")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_MONTHS = {  # In German, French, Spanish, Portuguese, Italian and Dutch.
+    name: names.split()[0]
+    for names in (
+        "jan januar janvier enero janeiro gennaio januari",
+        "feb februar février febrero fevereiro febbraio februari",
+        "mar märz mars marzo março maart",
+        "apr avril abril aprile",
+        "may mai mayo maio maggio mei",
+        "jun juni juin junio junho giugno",
+        "jul juli juillet julio julho luglio",
+        "aug août agosto augustus",
+        "sep septembre septiembre setembro settembre",
+        "oct oktober octobre octubre outubro ottobre",
+        "nov novembre noviembre novembro",
+        "dec dezember décembre diciembre dezembro dicembre",
+    )
+    for name in names.split()
+}
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _IN_WORDS = re.compile(  # "Reviewed in Canada on March 14, 2024", "Stayed in March 2024"
     rf"\b(?:\d{{4}}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{{4}}"
@@ -54,9 +72,14 @@ def parse_dates(cells: Sequence[str], order: str | None) -> NDArray[np.float64]:
 
 
 def _among_words(cell: str) -> str:
-    """The one date in a short sentence."""
-    found = _IN_WORDS.findall(cell) if len(cell) <= 2 * _MAX_CHARS else []
-    return found[0] if len(found) == 1 else ""
+    """The one date in a short sentence, or the first of two if the sentence opens with "Reviewed"."""
+    if len(cell) > 2 * _MAX_CHARS:
+        return ""
+    english = re.sub(r"(?<=\d)(?:\.|er| de) | de (?=\d)", " ", cell)  # "4. April 2024", "4 de abril de 2024"
+    found = _IN_WORDS.findall(
+        re.sub(r"[^\W\d]+", lambda word: _MONTHS.get(word[0].lower(), word[0]), english)
+    )
+    return found[0] if len(found) == 1 or (found and cell.lower().startswith("review")) else ""
 
 
 def _days(text: str) -> float:

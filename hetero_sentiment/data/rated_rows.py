@@ -33,7 +33,8 @@ def rated_rows(
     left_out = total | blank | unreadable | unsplit
     worded = 2 * (unreadable & ~blank).sum() > (~blank).sum() or bool(order)
     remedy = (
-        "List the answers, worst first, with --rating-order, or check --rating-col"
+        "List the answers, worst first, with --rating-order, name those that are no rating with --unrated, "
+        "or check --rating-col"
         if worded
         else "Fix the cell"
     )

@@ -29,7 +29,20 @@ _IN_WORDS = [
 _NUMBER_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _NUMBER_WORD = re.compile(rf"\b(?:{'|'.join(_NUMBER_WORDS)})\b")
 _STARS = re.compile(r"([★⭐]+)(½?)☆*")
-_BLANKS = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null", "not rated", "no rating", "unrated"}
+_BLANKS = {
+    "",
+    "-",
+    "na",
+    "n/a",
+    "#n/a",
+    "nan",
+    "none",
+    "null",
+    "not applicable",
+    "not rated",
+    "no rating",
+    "unrated",
+}
 _MAX_CHARS = 80
 
 
@@ -39,7 +52,7 @@ class Rating(NamedTuple):
 
 
 def is_unrated(cell: str, codes: Sequence[str] = ()) -> bool:
-    """Whether the cell is blank, or one of the user's `codes` for "not rated", in any spelling."""
+    """Whether the cell is blank, or one of the user's `codes` for "not applicable", "not rated", in any spelling."""
     if word_key(cell) in _BLANKS or word_key(cell) in map(word_key, codes):
         return True
     rating = parse_rating(cell) if codes else None

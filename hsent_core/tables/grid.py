@@ -71,6 +71,8 @@ def _subheaders(rows: list[list[Any]]) -> int:
     typed = [place for place, cells in enumerate(body) if len(cells) > 1 and all(map(is_figure, cells))]
 
     def is_subheader(row: list[Any]) -> bool:
+        if "Open-Ended Response" in row:  # SurveyMonkey's, which leaves the other columns empty.
+            return True
         labels = {cell_text(cell) for place, cell in enumerate(row) if place in typed}
         return len(labels) == len(typed) > 1 and all(
             len(label) > 4 and not is_figure(label) for label in labels

@@ -1,5 +1,6 @@
 """Nested data: finding the records inside a JSON value, and spreading objects over dotted columns."""
 
+import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -33,7 +34,16 @@ def flatten(frame: pd.DataFrame) -> pd.DataFrame:
 def _spread(records: list[dict[str, Any]]) -> pd.DataFrame:
     # The last record has text for every key, or a column of 19-digit ids with a gap would become floats.
     keys = pd.json_normalize(records).dropna(axis=1, how="all").columns
-    return pd.json_normalize([*records, dict.fromkeys(keys, "")])[keys].iloc[:-1]
+    spread = pd.json_normalize([*records, dict.fromkeys(keys, "")]).iloc[:-1]
+    merged: dict[str, pd.Series] = {}
+    for key in keys:
+        # MongoDB writes {"$numberInt": "4"}, and an author may be text here and an object there.
+        inner = [other for other in keys if other.startswith(f"{key}.")]
+        name = re.sub(r"\.\$\w+", "", f"{key}.name" if f"{key}.name" in inner else next(iter(inner), key))
+        merged[name] = (
+            merged[name].where(merged[name].notna(), spread[key]) if name in merged else spread[key]
+        )
+    return pd.DataFrame(merged, index=spread.index)
 
 
 def find_records(values: list[Any], expect: Collection[str]) -> Path:

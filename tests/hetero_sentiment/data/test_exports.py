@@ -87,6 +87,25 @@ EXPORTS = {
         "reviews.username,asins,reviews.rating,reviews.text,reviews.date", dateAdded="2020"
     ),
     "sub-ratings": named("Guest Name,Hotel Name,Overall Score,Guest Comments,Stay Date", **{"Food Score": 3}),
+    "German names": named("Kundennummer,Artikelnummer,Bewertung,Kommentar,Datum"),
+    "guests with id 0": named(
+        "comment_author,comment_post_ID,rating,comment_content,comment_date", user_id=0
+    ),
+    "a product's date": named("user,product,rating,text,reviews.date", dateAdded="2017-03-03"),
+    "search hits": "\n".join(json.dumps({"_score": 1, "_source": nested(*row)}) for row in ROWS),
+    "typed values": json.dumps(
+        [dict(zip(PLAIN, row, strict=True)) | {"rating": {f"$number{row[0]}": str(row[2])}} for row in ROWS]
+    ),
+    "names or objects": json.dumps(
+        [
+            dict(zip(PLAIN, row, strict=True)) | {"user": {"name": row[0]} if row[2] > 3 else row[0]}
+            for row in ROWS
+        ]
+    ),
+    "answer types below the header": "".join([HEADER, ",,Response,Open-Ended Response,\n", *LINES]),
+    "date in German": dated("Bewertet in Deutschland am %d. Mai %Y"),
+    "date in Spanish": dated("Revisado en España el %d de mayo de %Y"),
+    "two dates": dated("Reviewed %d %B %Y - Stayed January 2023"),
     "rating in a sentence": rated(",".join(f"Rated {n} out of 5 stars" for n in range(1, 6))),
     "rating in German": rated(",".join(f"{n}.0 von 5 Sternen" for n in range(1, 6))),
     "number words": rated("ONE,TWO,THREE,FOUR,FIVE"),
@@ -250,3 +269,15 @@ def test_a_month_is_its_first_day(read):
 def test_the_order_of_the_columns_does_not_matter(order):
     frame = pd.read_csv(io.StringIO(EXPORTS["a store's scraper"]))
     assert values(load_reviews(frame.iloc[:, order])) == PLAIN | {"date": DAYS}
+
+
+def test_a_nearly_empty_column_yields_to_a_filled_one(read):
+    rare = ["Mostly fine"] + [""] * 23
+    columns = {"customer_id": rare, "reviewer_name": USERS * 4, "rating": STARS * 4, "comments": rare}
+    found = values(read(table(columns | {"likedText": TITLES * 4, "dislikedText": TEXTS * 4})))
+    assert (found["user"], found["text"]) == (USERS * 4, TITLED * 4)
+
+
+def test_a_score_that_is_always_zero_is_no_rating(read):
+    columns = {"Score": 0, "How would you rate it?": STARS * 4, "Tell us more": TEXTS * 4}
+    assert values(read(table(columns)))["rating"] == STARS * 4
