@@ -31,7 +31,7 @@ def _grid(**choices: tuple[Any, ...]) -> list[dict[str, Any]]:
     return [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
 
 
-GRIDS = {
+GRIDS: dict[str, list[dict[str, Any]]] = {
     "best": _grid(encoder_learning_rate=_ENCODER_RATES, learning_rate=(1e-3, 3e-3)),
     "gnnlm-tuned": _grid(encoder_learning_rate=_ENCODER_RATES, learning_rate=(1e-3, 3e-3)),
     "ma-bert": _grid(encoder_learning_rate=_ENCODER_RATES, attribute_layers=(1, 2)),

@@ -43,6 +43,7 @@ _BLANKS = {
     "no rating",
     "unrated",
 }
+_BLANKS |= {"not applicable"}
 _MAX_CHARS = 80
 
 
@@ -52,7 +53,7 @@ class Rating(NamedTuple):
 
 
 def is_unrated(cell: str, codes: Sequence[str] = ()) -> bool:
-    """Whether the cell is blank, or one of the user's `codes` for "not applicable", "not rated", in any spelling."""
+    """Whether the cell is blank, or one of the user's `codes` for "not rated", in any spelling."""
     if word_key(cell) in _BLANKS or word_key(cell) in map(word_key, codes):
         return True
     rating = parse_rating(cell) if codes else None

@@ -60,8 +60,8 @@ class MaBertNetwork(nn.Module):
         self.text = nn.Parameter(torch.empty(width))
         for weights in (self.text, *self.nodes.parameters()):
             nn.init.uniform_(weights, -0.25, 0.25)
-        for side in SIDES:
-            nn.init.zeros_(self.nodes[side].weight[UNSEEN])
+        for weights in self.nodes.parameters():
+            nn.init.zeros_(weights[UNSEEN])
         self.layers = nn.ModuleList(AttributeLayer(width) for _ in range(layers))
         head = nn.Linear(width + 2, width), nn.Tanh(), nn.Dropout(_DROPOUT), nn.Linear(width, classes)
         self.classifier = nn.Sequential(*head)
