@@ -57,7 +57,16 @@ ABLATIONS = {
     "cosine": "Manhattan distance beats the cosine",
 }
 ROWS = [*PUBLISHED, *(f"{reading}, {ablation}" for reading in READINGS for ablation in ABLATIONS)]
-RULES: dict[str, Rule] = {"the paper's rule": paper.f1_scores, "the strict rule": matching.f1_scores}
+
+
+def without_repeats(documents: list[Document], predictions: Predictions) -> dict[str, float]:
+    """The paper's scores, with each phrase listed once. Only this rule treats all methods alike."""
+    return paper.f1_scores(
+        documents, [list({paper.stems(p): p for p in found}.values()) for found in predictions]
+    )
+
+
+RULES: dict[str, Rule] = {"Repeats counted": paper.f1_scores, "Repeats removed": without_repeats}
 
 
 def method_of(row: str, encoder: Encoder) -> Method:
@@ -75,7 +84,7 @@ def predict(rows: list[str], documents: list[Document], encoder: Encoder) -> dic
     vectors = any(method.window for method in methods.values())
     for analysis, windows in paper.prepare(documents, Tagger(get_language("en")), encoder, vectors=vectors):
         for row, method in methods.items():
-            found[row].append(paper.ranking(method, analysis, windows)[:60])  # 15 are left without repeats.
+            found[row].append(paper.ranking(method, analysis, windows)[:60])  # Room for 15 distinct ones.
     return found
 
 
@@ -110,13 +119,13 @@ def report(tables: list[Table], sets: list[str]) -> Iterator[str]:
         for row in main
     )
     yield markdown(["Method", *sets], beside)
-    yield "The same predictions by the strict rule"
+    yield "The same predictions, with repeats removed"
     yield markdown(["Method", *sets], ([f"`{row}`", *cells(tables[1][row])] for row in main))
     yield "Ablations, by the paper's rule"
     yield markdown(["Reading, ablation", *sets], ([row, *cells(tables[0][row])] for row in ablated))
     yield "The paper's conclusions. One holds if it wins most columns."
     verdicts = (row for reading in READINGS for row in conclusions(tables, reading))
-    yield markdown(["Reading", "Conclusion", *(f"By {rule}" for rule in RULES)], verdicts)
+    yield markdown(["Reading", "Conclusion", *RULES], verdicts)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
