@@ -22,8 +22,6 @@ from keyext.documents import Document
 from keyext.evaluation import matching, paper
 from keyext.rankers import HGUKE, hguke, unsupervised
 from keyext.rankers.method import Method
-from keyext.text.languages import get_language
-from keyext.text.words import Tagger
 
 Predictions = list[list[str]]
 Rule = Callable[[list[Document], Predictions], dict[str, float]]
@@ -82,7 +80,7 @@ def predict(rows: list[str], documents: list[Document], encoder: Encoder) -> dic
     methods = {row: method_of(row, encoder) for row in rows}
     found: dict[str, Predictions] = {row: [] for row in rows}
     vectors = any(method.window for method in methods.values())
-    for analysis, windows in paper.prepare(documents, Tagger(get_language("en")), encoder, vectors=vectors):
+    for analysis, windows in paper.prepare(documents, encoder, vectors=vectors):
         for row, method in methods.items():
             found[row].append(paper.ranking(method, analysis, windows)[:60])  # Room for 15 distinct ones.
     return found

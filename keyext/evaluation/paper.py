@@ -18,6 +18,7 @@ from keyext.evaluation.matching import CUTS, porter
 from keyext.rankers.method import Method, Windows
 from keyext.text.candidates import Analysis, Candidate, noun_phrases
 from keyext.text.cleaning import PIECE, CleanText, clean
+from keyext.text.languages import get_language
 from keyext.text.words import KIND_OF_TAG, Range, Tagger, Words
 
 _PIECES = 510
@@ -26,13 +27,24 @@ _STOP_WORDS = {"above", "few", "further", "more", "most", "only", "other", "own"
 _STOP_WORDS |= {"a", "d", "i", "m", "o", "s", "t", "y", "am", "can", "don", "it", "ma", "re", "will", "won"}
 
 
+class PaperTagger(Tagger):
+    """spaCy's tags, with the stop words and the adjectives of the protocol in place of our own."""
+
+    kind_of_tag = KIND_OF_TAG | {"JJR": "x", "JJS": "x"}
+
+    def __init__(self) -> None:
+        super().__init__(get_language("en"))
+        self._stop_words = _STOP_WORDS
+
+
 def prepare(
-    documents: Sequence[Document], tagger: Tagger, encoder: Encoder, *, vectors: bool = True
+    documents: Sequence[Document], encoder: Encoder, *, vectors: bool = True
 ) -> Iterator[tuple[Analysis, list[Window]]]:
     """Each document's start with its candidates, and one window with a vector for each word.
 
     A record's own `tokens` and Penn `tags`, each a list of sentences, take the place of our tagger's.
     """
+    tagger = PaperTagger()
     for batch in batches(documents):
         analyses = [_analysis(_first_window(_words(d, tagger), encoder), tagger) for d in batch]
         if not vectors:
@@ -97,8 +109,7 @@ def _is_nested(cell: Any) -> TypeGuard[Sequence[Sequence[str]]]:
 
 
 def _kind(token: str, tag: str) -> str:
-    """The pattern takes JJ, but neither JJR nor JJS."""
-    return "x" if token.lower() in _STOP_WORDS or tag in ("JJR", "JJS") else KIND_OF_TAG.get(tag, "x")
+    return "x" if token.lower() in _STOP_WORDS else PaperTagger.kind_of_tag.get(tag, "x")
 
 
 def _first_window(words: Words, encoder: Encoder) -> Words:

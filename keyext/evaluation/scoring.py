@@ -79,7 +79,7 @@ def _rank_as_the_paper(
     # A method without an encoder still reads only as far as the others do, which a tokenizer decides.
     encoder = extractor._encoder or Encoder(encoder_name or DEFAULT_ENCODER, device="cpu")
     method = extractor._method
-    prepared = paper.prepare(documents, extractor._finder.tagger, encoder, vectors=bool(method.window))
+    prepared = paper.prepare(documents, encoder, vectors=bool(method.window))
     for done, (analysis, windows) in enumerate(prepared, 1):
         yield paper.ranking(method, analysis, windows)
         progress("Ranking", done, len(documents))

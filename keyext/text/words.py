@@ -111,6 +111,8 @@ class PhraseSet:
 class Tagger:
     """Splits clean texts into words with spaCy, and gives each word its kind and key."""
 
+    kind_of_tag = KIND_OF_TAG
+
     def __init__(self, language: Language, *, parse: bool = False) -> None:
         self.language = language
         self._parse = parse
@@ -171,7 +173,7 @@ class Tagger:
 
     def _kind_and_key(self, word_id: int, tag_id: int) -> tuple[str, str]:
         word, tag = self._nlp.vocab.strings[word_id], self._nlp.vocab.strings[tag_id]
-        return self._kind(word, KIND_OF_TAG.get(tag, "x")), self.word_key(word)
+        return self._kind(word, self.kind_of_tag.get(tag, "x")), self.word_key(word)
 
     def _kind(self, word: str, kind: str) -> str:
         if not any(map(str.isalnum, word)):

@@ -7,8 +7,6 @@ from keyext import DataError, Document, UsageError, evaluate
 from keyext.documents import as_document
 from keyext.evaluation import paper
 from keyext.rankers import METHODS, unsupervised
-from keyext.text.languages import get_language
-from keyext.text.words import Tagger
 
 TAGGED = {
     "text": "unused",
@@ -24,7 +22,7 @@ def encoder(tiny_encoder):
 
 
 def prepare(record, encoder):
-    return next(paper.prepare([as_document(record)], Tagger(get_language("en")), encoder))
+    return next(paper.prepare([as_document(record)], encoder))
 
 
 def test_repeats_count_again_and_f1_is_a_mean_over_documents():
