@@ -93,7 +93,8 @@ def measure(rows: list[str], name: str, data: Path, cross_fitted: Path) -> Itera
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of keyphrase sets, as JSON Lines")
-    parser.add_argument("--rows", nargs="+", choices=ROWS, default=ROWS, metavar="ROW", help=", ".join(ROWS))
+    quick = [row for row in ROWS if row != "mderank"]  # It takes hours on a CPU.
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=quick, metavar="ROW", help=", ".join(ROWS))
     parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
     parser.add_argument("--cross-fitted", type=Path, default=CROSS_FITTED)
     parser.add_argument("--results", type=Path, default=Path("runs/keyphrases.jsonl"))
