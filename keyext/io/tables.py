@@ -62,8 +62,7 @@ def read_records(
     number = 0
     texts: list[Any] = []
     roles: dict[str, Any] = {}
-    for nested in frames:
-        frame = flatten(nested)
+    for frame in map(_with_dotted_columns, frames):
         texts = texts or [_named_column(frame, column, "text", name) for column in named["text"]]
         for role in _NAMES.keys() - {"text", *roles}:  # A nested field may first appear in a late record.
             if named.get(role):
@@ -71,8 +70,6 @@ def read_records(
             elif (matches := _matches(frame, _NAMES[role].split())) and matches[0] not in texts:
                 roles[role] = matches[0]
         texts = texts or [_text_column(frame, roles, name)]
-        # Among strings, an object in the text column is an error to report, not an empty text.
-        frame = frame.assign(**{c: nested[c] for c in texts if c in nested and frame is not nested})
         for place, *values in frame.itertuples(name=None):
             number += 1
             try:
@@ -81,6 +78,13 @@ def read_records(
                 )
             except DataError as error:
                 on_error(DataError(f"{name}, {frame.index.name} {place}: {error}"))
+
+
+def _with_dotted_columns(frame: pd.DataFrame) -> pd.DataFrame:
+    """A column of both strings and objects also stays whole, so that an object among texts is reported."""
+    flat = flatten(frame)
+    mixed = [c for c in frame if c not in flat and any(isinstance(cell, str) for cell in frame[c])]
+    return pd.concat([flat, frame[mixed]], axis=1) if mixed else flat
 
 
 def _matches(frame: pd.DataFrame, names: list[str]) -> list[Any]:
