@@ -14,6 +14,7 @@ from hsent_core.errors import UsageError
 from hsent_core.files import claimed, refuse_overwrite
 
 from .common import Tool, examples, print_json, printable, progress_bars, speaks
+from .hsent_opinions import opinions, tagger
 from .hsent_options import data_option, device_option, json_option, model_argument, read_options
 from .hsent_tables import print_degrees, print_scores, print_summary
 from .hsent_why import aspects, explain, report
@@ -53,7 +54,7 @@ def main() -> None:
 )
 @click.option("--without", type=click.Choice(PARTS), multiple=True, help="Leave a part out. Repeatable.")
 @click.option("--aspects", is_flag=True, help="Add what reviews talk about to the graph, for hsent aspects.")
-@click.option("--encoder", metavar="NAME", help="A Hugging Face name or folder.")
+@click.option("--encoder", metavar="NAME", help="A Hugging Face name or folder, or review.")
 @click.option("--epochs", type=click.IntRange(1), help="The most epochs of the last stage.")
 @click.option("--seed", type=click.IntRange(0), help="Of the split and of training. [default: 0]")
 @click.option(
@@ -188,5 +189,5 @@ def update(model: Path, source: str, out: Path, device: str, read: ReadOptions) 
     click.echo(f"Saved the model in {printable(out)}")
 
 
-for command in (aspects, explain, report):
+for command in (aspects, explain, report, opinions, tagger):
     main.add_command(command)

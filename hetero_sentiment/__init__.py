@@ -2,6 +2,7 @@
 
 model = train("reviews.csv", preset="fast")
 model.predict(new_reviews)
+OpinionTagger().tag("The soup was good, but we waited an hour.")
 """
 
 from importlib import import_module
@@ -12,10 +13,26 @@ from hsent_core.errors import DataError, HsentError, UsageError
 
 if TYPE_CHECKING:
     from hetero_sentiment.api import RatingModel, train
+    from hetero_sentiment.opinions.mentions import Mention
+    from hetero_sentiment.opinions.tagger import OpinionTagger
 
-__all__ = ["DataError", "HsentError", "RatingModel", "ReadOptions", "UsageError", "train"]
+__all__ = [
+    "DataError",
+    "HsentError",
+    "Mention",
+    "OpinionTagger",
+    "RatingModel",
+    "ReadOptions",
+    "UsageError",
+    "train",
+]
 
-_HEAVY = {"RatingModel": ".api", "train": ".api"}
+_HEAVY = {
+    "RatingModel": ".api",
+    "train": ".api",
+    "Mention": ".opinions.mentions",
+    "OpinionTagger": ".opinions.tagger",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -15,6 +15,8 @@ from hsent_core.errors import DataError, UsageError
 from hsent_core.files import read_text
 
 PARTS = ("graph", "text", "ngrams", "dates")
+REVIEW_ENCODER = "review"
+"""As `encoder`: the default encoder with the English opinion tagger's adapter."""
 
 _CHOICES = {"split_by": SPLIT_METHODS}
 _RANGES = {

@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from hetero_sentiment.aspects.lexicon import FITS
 from hetero_sentiment.aspects.opinions import MAX_QUOTATION, Opinions
 from hetero_sentiment.data.cells import clean_text
 from hsent_core.errors import DataError, UsageError
@@ -42,8 +40,7 @@ def aspect_effects(
 
 def strongest(mentions: pd.DataFrame, opinions: Opinions, top: int) -> pd.DataFrame:
     """The `top` best-attested effects, praise and blame in turn, from most praised to most blamed."""
-    mentions = mentions.assign(worth=mentions[FITS].mean(axis=1))
-    table = _effects(mentions, opinions.mean_squares)
+    table = _effects(mentions, opinions)
     table = table.iloc[np.argsort(-table["effect"].abs() * np.sqrt(table["mentions"]), kind="stable")]
     turn = table.groupby(table["effect"] > 0).cumcount()
     doubtful = table["effect"].abs() <= table["margin"]
@@ -62,21 +59,21 @@ def strongest(mentions: pd.DataFrame, opinions: Opinions, top: int) -> pd.DataFr
     return pd.DataFrame(rows, columns=["aspect", "mentions", "effect", "interval", "examples"])
 
 
-def _effects(mentions: pd.DataFrame, mean_squares: pd.Series) -> pd.DataFrame:
-    """For each aspect, a 95% margin that allows for who happened to write, and for doubt in the lexicon."""
+def _effects(mentions: pd.DataFrame, opinions: Opinions) -> pd.DataFrame:
+    """For each aspect, its mean worth, and a 95% margin that allows for who happened to write."""
     groups = mentions.groupby("aspect")
     count = groups.size()
     padded = count + _PHANTOM_MENTIONS
-    by_fit = groups[FITS].sum().div(padded, axis=0)
-    spread = (count * groups["worth"].var(ddof=0) + _PHANTOM_MENTIONS * mean_squares[count.index]) / padded
-    error = np.sqrt(spread / padded + by_fit.var(axis=1))
-    margin = stats.t.ppf(0.975, len(FITS) - 1) * error
-    return pd.DataFrame({"mentions": count, "effect": by_fit.mean(axis=1), "margin": margin})
+    phantoms = _PHANTOM_MENTIONS * opinions.mean_squares[count.index]
+    spread = (count * groups["worth"].var(ddof=0) + phantoms) / padded
+    margin = opinions.margins(mentions, padded, spread / padded)
+    return pd.DataFrame({"mentions": count, "effect": groups["worth"].sum() / padded, "margin": margin})
 
 
 def _examples(mentions: pd.DataFrame, effect: float) -> list[str]:
     """The quotations that lean furthest the way of the effect, in the fewest words."""
-    lean = mentions["worth"] * np.sign(effect) / (MAX_QUOTATION + mentions["quotation"].str.len())
+    lean = mentions["worth"] * mentions["confidence"] * np.sign(effect)
+    lean /= MAX_QUOTATION + mentions["quotation"].str.len()
     order = np.lexsort((mentions["fingerprint"], -lean))[: max(1, (lean > 0).sum())]
     quotations = mentions["quotation"].iloc[order]
     return quotations[~quotations.str.lower().duplicated()].head(_EXAMPLES).tolist()

@@ -1,130 +1,103 @@
-"""What a model keeps of its training reviews' opinions: every mention, its worth and its quotation."""
+"""What a model keeps of its training reviews' opinions: each mention of an aspect, with a quotation."""
 
 import io
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 from pyarrow import parquet
 from scipy import sparse
 
-from hetero_sentiment.aspects.lexicon import FITS, emphases, fit_lexicon
-from hetero_sentiment.aspects.passages import passages
-from hetero_sentiment.aspects.vocabulary import Mention, Vocabulary, token_spans, tokens
+from hetero_sentiment.aspects.vocabulary import Vocabulary
 from hetero_sentiment.data import fingerprints
 from hsent_core.progress import Progress
 
-ASPECT_FILES = _VOCABULARY, _LEXICON, _MENTIONS = ("aspects.json", "lexicon.parquet", "mentions.parquet")
+ASPECTS, MENTIONS = "aspects.json", "mentions.parquet"
 MAX_QUOTATION = 120
+KEYS = [("fingerprint", pa.uint64())] + [(n, pa.string()) for n in ("user", "product", "aspect", "quotation")]
 
-_REACH = 7  # Tokens on each side of a mention.
-_REVIEWS_AT_ONCE = 5000
-_SCHEMA = pa.schema(
-    [("fingerprint", pa.uint64())]
-    + [(name, pa.string()) for name in ("user", "product", "aspect", "quotation")]
-    + [(name, pa.float16()) for name in FITS]
-)
+_REVIEWS_AT_ONCE = 2048
 
 
 @dataclass(frozen=True)
-class Opinions:
+class Opinions(ABC):
+    """`TaggedOpinions` are today's. A model of format 1 has its own kind, in that format's reader."""
+
     vocabulary: Vocabulary
-    lexicon: pd.DataFrame
     packed: bytes
     """The mentions as Parquet. They stay compressed until asked for, since predicting needs none."""
 
-    @classmethod
-    def fit(cls, vocabulary: Vocabulary, train: pd.DataFrame, seed: int, progress: Progress) -> "Opinions":
-        return cls(vocabulary, fit_lexicon(train, seed), _pack([])).with_reviews(train, progress)
+    schema: ClassVar[pa.Schema]
 
-    def with_reviews(self, table: pd.DataFrame, progress: Progress) -> "Opinions":
+    @abstractmethod
+    def read(self, reviews: pd.DataFrame) -> pd.DataFrame:
+        """The columns of `schema` but the review's ids, and `review`: its position in `reviews`."""
+
+    @abstractmethod
+    def valued(self, mentions: pd.DataFrame) -> pd.DataFrame:
+        """With each mention's `worth` in rating points, and the `confidence` in it."""
+
+    @abstractmethod
+    def margins(self, mentions: pd.DataFrame, counts: pd.Series, variances: pd.Series) -> pd.Series:
+        """For each aspect, the 95% margin of a mean worth over `counts` mentions with that variance."""
+
+    @abstractmethod
+    def save(self, folder: Path) -> None: ...
+
+    def edge_data(self, prints: NDArray[np.uint64]) -> dict[str, sparse.csr_array]:
+        """The fields of `Edges` that these opinions set, for the reviews with these fingerprints."""
+        return {}
+
+    def with_reviews(self, table: pd.DataFrame, progress: Progress) -> Self:
         """With the mentions of these new reviews too."""
         kept = parquet.read_table(pa.BufferReader(self.packed))
 
         def new() -> Iterator[pa.Table]:
             for start in range(0, len(table), _REVIEWS_AT_ONCE):
                 rows = table.iloc[start : start + _REVIEWS_AT_ONCE]
-                yield pa.Table.from_pandas(self._read(rows), _SCHEMA, preserve_index=False)
+                yield self.with_ids(self.read(rows), rows)
                 progress("Reading opinions", start + len(rows), len(table))
 
-        return replace(self, packed=_pack(chain([kept], new())))
+        return replace(self, packed=self.pack(chain([kept], new())))
 
     def mentions(self, **equal: str) -> pd.DataFrame:
-        """A row for each review and aspect, with its worth by each of `FITS`. `equal` selects by column."""
+        """A row for each review and aspect. `equal` selects by column."""
         filters = [(column, "==", value) for column, value in equal.items()]
-        found = parquet.read_table(pa.BufferReader(self.packed), filters=filters or None).to_pandas()
-        return found.astype(dict.fromkeys(FITS, np.float32))
+        return self.valued(self.stored(filters=filters or None))
 
     @cached_property
     def mean_squares(self) -> pd.Series:
         """For each aspect, the mean square of a mention's worth: how far one more might lean."""
-        found = parquet.read_table(pa.BufferReader(self.packed), columns=["aspect", *FITS]).to_pandas()
-        worth = found[FITS].astype(np.float32).mean(axis=1)
-        return (worth**2).groupby(found["aspect"]).mean()
+        found = self.valued(self.stored(columns=["aspect", *self.schema.names[len(KEYS) :]]))
+        return (found["worth"] ** 2).groupby(found["aspect"]).mean()
 
-    def save(self, folder: Path) -> None:
-        (folder / _VOCABULARY).write_text(json.dumps(self.vocabulary.variants, indent=1) + "\n")
-        self.lexicon.rename_axis("word").reset_index().to_parquet(folder / _LEXICON)
-        (folder / _MENTIONS).write_bytes(self.packed)
+    def stored(self, **selection: object) -> pd.DataFrame:
+        return parquet.read_table(pa.BufferReader(self.packed), **selection).to_pandas()
+
+    def write(self, folder: Path, aspects: object) -> None:
+        (folder / ASPECTS).write_text(json.dumps(aspects, indent=1) + "\n")
+        (folder / MENTIONS).write_bytes(self.packed)
 
     @classmethod
-    def load(cls, folder: Path) -> "Opinions":
-        return cls(
-            Vocabulary(json.loads((folder / _VOCABULARY).read_bytes())),
-            pd.read_parquet(folder / _LEXICON).set_index("word"),
-            (folder / _MENTIONS).read_bytes(),
-        )
+    def with_ids(cls, found: pd.DataFrame, reviews: pd.DataFrame) -> pa.Table:
+        at = found["review"].to_numpy(np.intp)
+        ids = {side: reviews[side].iloc[at].to_numpy(object) for side in ("user", "product")}
+        found = found.assign(fingerprint=fingerprints(reviews)[at], **ids)
+        return pa.Table.from_pandas(found, cls.schema, preserve_index=False)
 
-    def _read(self, reviews: pd.DataFrame) -> pd.DataFrame:
-        """A mention is worth the words of its passage, less those that name other aspects."""
-        names = list(self.vocabulary.variants)
-        number_of = {word: number for number, word in enumerate(self.lexicon.index)}
-        found, starts, columns, values = [], [0], [], []
-        for review, text in enumerate(reviews["text"]):
-            words, spans = tokens(text), token_spans(text)
-            mentions, emphasis = list(self.vocabulary.find(words)), emphases(words)
-            named = {at: mention.aspect for mention in mentions for at in range(mention.start, mention.end)}
-            for mention, passage in passages(words, mentions):
-                for at in _near(mention, passage, _REACH):
-                    if words[at] in number_of and named.get(at, mention.aspect) == mention.aspect:
-                        columns.append(number_of[words[at]])
-                        values.append(emphasis[at])
-                starts.append(len(columns))
-                found.append((review, names[mention.aspect], _quotation(text, spans, mention, passage)))
-        counts = sparse.csr_array((values, columns, starts), (len(found), len(number_of)), np.float32)
-        table = pd.DataFrame(found, columns=["review", "aspect", "quotation"])
-        table[FITS] = counts @ self.lexicon.to_numpy()
-        strongest_first = table.iloc[np.argsort(-table[FITS].mean(axis=1).abs(), kind="stable")]
-        groups = strongest_first.groupby(["review", "aspect"])
-        table = groups[FITS].mean().astype(np.float16).assign(quotation=groups["quotation"].first())
-        table = table.reset_index()
-        ids = reviews[["user", "product"]].assign(fingerprint=fingerprints(reviews))
-        return table.join(ids.iloc[table["review"]].reset_index(drop=True))
-
-
-def _quotation(text: str, spans: list[tuple[int, int]], mention: Mention, passage: range) -> str:
-    """The passage word for word, less its far ends if it is long."""
-    for reach in range(2 * _REACH, -1, -2):
-        near = _near(mention, passage, reach)
-        start, end = spans[near[0]][0], spans[near[-1]][1]
-        if end - start <= MAX_QUOTATION:
-            break
-    return text[start:end][:MAX_QUOTATION]
-
-
-def _near(mention: Mention, passage: range, reach: int) -> range:
-    return range(max(passage.start, mention.start - reach), min(passage.stop, mention.end + reach))
-
-
-def _pack(tables: Iterable[pa.Table]) -> bytes:
-    packed = io.BytesIO()
-    with parquet.ParquetWriter(packed, _SCHEMA, compression="zstd") as writer:
-        for table in tables:
-            writer.write_table(table)
-    return packed.getvalue()
+    @classmethod
+    def pack(cls, tables: Iterable[pa.Table]) -> bytes:
+        packed = io.BytesIO()
+        with parquet.ParquetWriter(packed, cls.schema, compression="zstd") as writer:
+            for table in tables:
+                writer.write_table(table)
+        return packed.getvalue()

@@ -1,4 +1,4 @@
-"""The aspects of a model, and finding them in a text with no tagger."""
+"""The aspects of a model, and finding their names in a text, which is far quicker than tagging it."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,15 +11,6 @@ import numpy as np
 from scipy import sparse
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)+|\w+(?:'t\b)?|--+|(?<!\w)-|-(?!\w)|[^\w\s-]|\n")
-_IDIOMS = {
-    "tea": "my cup of",
-    "box": "out of the",
-    "cake": "a piece of",
-    "trick": "does the",
-    "charm": "like a",
-    "whistles": "bells and",
-}
-"""Nouns that are not meant after these words."""
 
 
 def tokens(text: str) -> list[str]:
@@ -37,11 +28,9 @@ def _folded(text: str) -> str:
     return text.replace("’", "'").replace("\x92", "'").replace("İ", "I").lower()
 
 
-def _ends_an_idiom(words: Sequence[str], at: int) -> bool:
-    return words[at] in _IDIOMS and " ".join(words[max(0, at - 3) : at]).endswith(_IDIOMS[words[at]])
+class Naming(NamedTuple):
+    """A place where a text names an aspect."""
 
-
-class Mention(NamedTuple):
     aspect: int
     start: int  # In tokens.
     end: int
@@ -63,18 +52,17 @@ class Vocabulary:
     def _first_words(self) -> set[str]:
         return {variant.split()[0] for variant in self._numbers}
 
-    def find(self, words: Sequence[str]) -> Iterator[Mention]:
-        """The mentions in a text's tokens, in order. A pair of words wins over either one."""
+    def find(self, words: Sequence[str]) -> Iterator[Naming]:
+        """Where a text's tokens name aspects, in order. A pair of words wins over either one."""
         numbers, first_words, free = self._numbers, self._first_words, 0
         for start in [at for at, word in enumerate(words) if word in first_words]:
             for end in (min(start + 2, len(words)), start + 1):
                 if start >= free and (variant := " ".join(words[start:end])) in numbers:
                     free = end
-                    if not _ends_an_idiom(words, start):
-                        yield Mention(numbers[variant], start, end)
+                    yield Naming(numbers[variant], start, end)
 
     def matrix(self, texts: Sequence[str]) -> sparse.csr_array:
-        """(texts, aspects): 1 where a text mentions an aspect."""
+        """(texts, aspects): 1 where a text names an aspect."""
         found = [sorted({mention.aspect for mention in self.find(tokens(text))}) for text in texts]
         columns = np.fromiter(chain.from_iterable(found), np.int32)
         starts = np.cumsum([0, *map(len, found)])

@@ -41,10 +41,19 @@ def expected_names(options: ReadOptions, conventions: Conventions) -> list[str]:
 
 
 def find_columns(
-    frame: pd.DataFrame, options: ReadOptions, conventions: Conventions, source: str, roles: Mapping[str, str]
+    frame: pd.DataFrame,
+    options: ReadOptions,
+    conventions: Conventions,
+    source: str,
+    roles: Mapping[str, str],
+    *,
+    titles: bool = True,
 ) -> Columns:
-    """The columns of `roles`. A role that maps to some advice must have one, or that advice is given."""
-    chooser = _Chooser(frame, options, conventions, source)
+    """The columns of `roles`. A role that maps to some advice must have one, or that advice is given.
+
+    With `titles`, a review's title is part of its text.
+    """
+    chooser = _Chooser(frame, options, conventions, source, titles)
     given = {role: names for role, names in options.columns.items() if role in roles}
     for role, names in given.items():
         chooser.take_given(role, names)
@@ -58,9 +67,10 @@ def find_columns(
 
 class _Chooser:
     def __init__(
-        self, frame: pd.DataFrame, options: ReadOptions, conventions: Conventions, source: str
+        self, frame: pd.DataFrame, options: ReadOptions, conventions: Conventions, source: str, titles: bool
     ) -> None:
         self.found: Columns = {}
+        self._titles = titles
         self._frame, self._options, self._conventions, self._source = frame, options, conventions, source
         self._passed_over: dict[Hashable, str] = {}
         self._cells = cache(self._sample)
@@ -142,6 +152,8 @@ class _Chooser:
         repeats = 10 if "product" in self.found else 4
         for title in self._worded(likely("title", free)):
             self._passed_over[title] = "text"
+            if not self._titles and self.found.get("text"):
+                continue
             cells = [cell for cell in self._cells(title) if cell]
             of_product = self._follows("product", title) or repeats * len(set(cells)) < len(cells)
             if not of_product and (self.found.get("text") or self._is_prose(title)):

@@ -80,12 +80,14 @@ class _GraphReader(nn.Module):
         super().__init__()
         content, aspects = content_width(edges, scale), edges.aspects.shape[1]
 
-        def layers(source: int, likeness: int) -> dict[str, AttentiveSage]:
-            sizes = {"own": content + 1, "source": source, "content": content, "likeness": likeness}
+        def layers(source: int, edge: int, likeness: int) -> dict[str, AttentiveSage]:
+            sizes = {"own": content + 1, "source": source, "content": edge, "likeness": likeness}
             return {side: AttentiveSage(**sizes) for side in SIDES}
 
-        reviews = layers(content - 1, LIKENESSES) if sage else {}
-        mentions = layers(_ASPECT_WIDTH, 2) if sage and aspects else {}
+        reviews = layers(content - 1, content, LIKENESSES) if sage else {}
+        mentions = (
+            layers(_ASPECT_WIDTH, content + bool(edges.polarity.shape[1]), 2) if sage and aspects else {}
+        )
         self.reviews, self.mentions = nn.ModuleDict(reviews), nn.ModuleDict(mentions)
         self.aspects = nn.Parameter(torch.randn(aspects, _ASPECT_WIDTH))
         self.width = 2 * (content + 1) + sum(layer.width for layer in [*reviews.values(), *mentions.values()])

@@ -15,10 +15,12 @@ from safetensors import SafetensorError, safe_open
 from safetensors import numpy as safetensors
 from scipy import sparse
 
-from hetero_sentiment.aspects.opinions import ASPECT_FILES, Opinions
+from hetero_sentiment.aspects.opinions import ASPECTS, MENTIONS
+from hetero_sentiment.aspects.tagged import TaggedOpinions
 from hetero_sentiment.features.ngrams import Ngrams
 from hetero_sentiment.features.ridge import Ridge
 from hetero_sentiment.features.text_scores import TextScorer
+from hetero_sentiment.formats.format1_opinions import LEXICON, LexiconOpinions
 from hetero_sentiment.formats.manifest import FORMAT, Manifest
 from hetero_sentiment.graph.edges import ANONYMOUS, SIDES, Edges, node_ids
 from hetero_sentiment.graph.heterograph import ReviewGraph
@@ -31,7 +33,14 @@ from hsent_core.errors import DataError, UsageError, first_line
 from hsent_core.files import atomic, sha256
 
 _MANIFEST = "model.json"
-_CHECKED = ("ids.json", "arrays.safetensors", *ASPECT_FILES, *(f"encoder/{file}" for file in FILES))
+_CHECKED = (
+    "ids.json",
+    "arrays.safetensors",
+    ASPECTS,
+    MENTIONS,
+    LEXICON,
+    *(f"encoder/{file}" for file in FILES),
+)
 _OURS = {_MANIFEST, "metrics.json", "encoder", *_CHECKED}
 _CHANNELS = {"ngrams": Ngrams, "of_ngrams": Ridge, "of_vectors": Ridge}
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, RuntimeError, SafetensorError)
@@ -113,8 +122,9 @@ def load(folder: Path, device: str) -> tuple[Predictor, Record]:
 
 def _load(folder: Path, manifest: Manifest, device: str) -> tuple[Predictor, Record]:
     family, config, scale = manifest.family, manifest.family.config, manifest.scale
+    by_lexicon = LEXICON in manifest.sha256  # Trained in format 1, though it may have been saved again since.
     for name in [name for name in _CHECKED if family.has("text") or not name.startswith("encoder/")]:
-        if name in ASPECT_FILES and not config.aspects:
+        if (name in (ASPECTS, MENTIONS) and not config.aspects) or (name == LEXICON and not by_lexicon):
             continue
         if not (folder / name).is_file() or sha256(folder / name) != manifest.sha256[name]:
             raise ValueError(f"{name} is missing or has changed")
@@ -137,7 +147,7 @@ def _load(folder: Path, manifest: Manifest, device: str) -> tuple[Predictor, Rec
     summary = json.loads((folder / "metrics.json").read_bytes())
     history = summary.pop("history")
     summary = {name: summary[name] for name in ("data", "synthetic", "seconds", "dev", "test")} | summary
-    opinions = Opinions.load(folder) if config.aspects else None
+    opinions = (LexiconOpinions if by_lexicon else TaggedOpinions).load(folder) if config.aspects else None
     vocabulary = opinions.vocabulary if opinions else None
     predictor = Predictor(family, scale, encoder, scorer, graph, network, manifest.calibration, vocabulary)
     return predictor, Record(summary, history, groups["splits"], manifest.conventions, opinions)
@@ -149,8 +159,10 @@ def _flatten(graph: ReviewGraph) -> tuple[dict[str, list[str]], Arrays]:
     for side in SIDES:
         codes, distinct = pd.factorize(graph.ids[side].where(~graph.ids[side].str.startswith(ANONYMOUS), ""))
         arrays[side], ids[side] = codes[arrays[side] - 1], distinct.tolist()
-    aspects = arrays.pop("aspects")
+    aspects, polarity = arrays.pop("aspects"), arrays.pop("polarity")
     mentions = {"mention_starts": aspects.indptr, "mentions": aspects.indices}
+    if polarity.shape[1]:
+        mentions["polarities"] = polarity[aspects.tocoo().coords]
     return ids, arrays | mentions | {"aspect_count": np.array([aspects.shape[1]])}
 
 
@@ -159,13 +171,16 @@ def _graph(stored_ids: dict[str, list[str]], arrays: Arrays) -> ReviewGraph:
     shape = (len(starts) - 1, count[0])
     aspects = sparse.csr_array((np.ones(len(mentions), np.float32), mentions, starts), shape)
     aspects.check_format()  # SciPy would otherwise follow a bad index out of bounds.
+    polarity = aspects[:, :0]
+    if "polarities" in arrays:
+        polarity = sparse.csr_array((arrays.pop("polarities"), mentions, starts), shape)
     ids = {}
     for side in SIDES:
         codes, ids[side] = node_ids(
             pd.Categorical.from_codes(arrays[side], stored_ids[side]), arrays["fingerprint"]
         )
         arrays[side] = codes + 1
-    return ReviewGraph.build(Edges(aspects=aspects, **arrays), ids)
+    return ReviewGraph.build(Edges(aspects=aspects, polarity=polarity, **arrays), ids)
 
 
 def _write_json(path: Path, value: object, indent: int | None = 1) -> None:

@@ -35,6 +35,7 @@ class Edges:
     scores: Vectors  # (n, s): what the text says of the rating. The first column is its verdict.
     topic: Vectors  # (n, t): what the text is about, as a unit vector.
     aspects: sparse.csr_array  # (n, a): 1 where the text mentions an aspect.
+    polarity: sparse.csr_array  # (n, a): of those mentions, from -1 to 1. (n, 0) where it is not known.
     rating: NDArray[np.float64]  # NaN for a review to be predicted.
 
     def __len__(self) -> int:
@@ -44,9 +45,9 @@ class Edges:
         return replace(self, **{name: array[rows] for name, array in vars(self).items()})
 
     def __add__(self, more: Self) -> Self:
-        dense = vars(self).keys() - {"aspects"}
-        joined = {name: np.concatenate([getattr(self, name), getattr(more, name)]) for name in dense}
-        return replace(self, aspects=sparse.vstack([self.aspects, more.aspects], format="csr"), **joined)
+        both = {name: [array, getattr(more, name)] for name, array in vars(self).items()}
+        wide = {name: sparse.vstack(both.pop(name), format="csr") for name in ("aspects", "polarity")}
+        return replace(self, **wide, **{name: np.concatenate(arrays) for name, arrays in both.items()})
 
     @property
     def pairs(self) -> Pairs:

@@ -48,6 +48,7 @@ class RatedSampler:
                     shared = batch.reviews.aspects.toarray()[near.target, near.sources[near.source]]
                     likeness = [3 * shared - 3, -1 - 2 * shared]
                     blocks[f"{side} mentions"] = _with_edges(near, averages.content[side], likeness)
+                    _add_polarity(near, averages.graph)
         return blocks, {name: torch.from_numpy(array) for name, array in arrays.items()}
 
 
@@ -55,6 +56,14 @@ def _with_edges(near: Neighbourhood, content: Vectors, likeness: list[np.ndarray
     near.block.edata["content"] = _floats(content.take(near.review, 0))
     near.block.edata["likeness"] = _floats(np.column_stack(likeness))
     return near.block
+
+
+def _add_polarity(near: Neighbourhood, graph: ReviewGraph) -> None:
+    """Gives the content of mention edges a last column, unless the model is of format 1 and has none."""
+    if graph.edges.polarity.shape[1]:
+        places = near.review, near.sources[near.source]
+        signs = graph.edges.polarity[places] if len(near.review) else np.zeros(0)
+        near.block.edata["content"] = torch.column_stack([near.block.edata["content"], _floats(signs)])
 
 
 def _likeness(averages: Averages, batch: Batch, near: Neighbourhood, other: str) -> list[np.ndarray]:

@@ -126,5 +126,6 @@ def unscored_edges(table: pd.DataFrame, ids: Ids, vocabulary: Vocabulary | None)
         scores=nothing,
         topic=nothing,
         aspects=vocabulary.matrix(table["text"].tolist()) if vocabulary else _no_aspects(len(table)),
+        polarity=sparse.csr_array(nothing),
         rating=table["rating"].to_numpy(float) if "rating" in table else unknown,
     )

@@ -33,11 +33,14 @@ def updated(
     known, ratings = same >= 0, old.rating.copy()
     ratings[same[known]] = rows["rating"][known]
     edges, ids, table = replace(old, rating=ratings), predictor.graph.ids, table[~known]
+    opinions = record.opinions
     if len(table):
         prints = fingerprints(table)
         ids = {side: ids[side].append(node_ids(table[side], prints)[1]).unique() for side in SIDES}
         vectors = None if family.reads_encoder else predictor.vectors(table["text"].tolist(), progress)
-        edges += predictor.edges(table, vectors, ids)
+        new = predictor.edges(table, vectors, ids)
+        opinions = opinions and opinions.with_reviews(table, progress)
+        edges += replace(new, **opinions.edge_data(prints)) if opinions else new
     graph = ReviewGraph.build(edges, ids)
     log.info(
         "Added %d reviews, %d users and %d products. %d reviews were there already, and %d were corrected",
@@ -48,7 +51,6 @@ def updated(
     )
     splits = {name: np.setdiff1d(prints, rows["fingerprint"]) for name, prints in record.splits.items()}
     splits["train"] = np.union1d(splits["train"], rows["fingerprint"])
-    opinions = record.opinions and record.opinions.with_reviews(table, progress)
     return replace(predictor, graph=graph), replace(record, splits=splits, opinions=opinions)
 
 

@@ -10,10 +10,9 @@ import numpy as np
 import pandas as pd
 import torch
 
-from hetero_sentiment.aspects.discovery import discover
 from hetero_sentiment.aspects.opinions import Opinions
-from hetero_sentiment.aspects.vocabulary import Vocabulary
-from hetero_sentiment.config import Config
+from hetero_sentiment.aspects.tagged import TaggedOpinions
+from hetero_sentiment.config import REVIEW_ENCODER, Config
 from hetero_sentiment.data import Reviews, assign_splits, fingerprints
 from hetero_sentiment.data.identity import identities, superseded
 from hetero_sentiment.data.scale import Floats, Scale
@@ -27,6 +26,7 @@ from hetero_sentiment.graph.heterograph import ReviewGraph, locate
 from hetero_sentiment.inference.calibration import Calibration
 from hetero_sentiment.inference.predictor import Predictor, unscored_edges
 from hetero_sentiment.inference.record import Record
+from hetero_sentiment.opinions.folder import TaggerFolder
 from hetero_sentiment.training.checkpoints import Checkpoints
 from hetero_sentiment.training.objective import Examples, calibrate
 from hetero_sentiment.training.processes import Processes
@@ -60,17 +60,14 @@ def train_model(
     state = Checkpoints(None if team.rank else checkpoint, run, config.checkpoint_seconds)
     if resume and checkpoint:
         state.load(checkpoint)
-    encoder = Encoder(config.encoder, device=device) if family.has("text") else None
+    encoder = _encoder(config.encoder, device) if family.has("text") else None
     vectors = dict.fromkeys(rows)
     if encoder and not config.fine_tune:
         every = cached_vectors(encoder, table["text"].tolist(), progress)
         vectors = {name: every[chosen] for name, chosen in rows.items()}
         del every
-    vocabulary = opinions = None
-    if encoder and config.aspects:
-        vocabulary = discover(parts["train"], encoder, progress)
-        opinions = Opinions.fit(vocabulary, parts["train"], config.seed, progress)
-    model, train = _untrained(parts["train"], vectors["train"], family, scale, encoder, vocabulary)
+    opinions = TaggedOpinions.fit(parts["train"], device, progress) if config.aspects else None
+    model, train = _untrained(parts["train"], vectors["train"], family, scale, encoder, opinions)
 
     def examples(name: str, edges: Edges) -> Examples:
         windows = model.windows(parts[name]["text"].tolist()) if encoder and config.fine_tune else None
@@ -102,6 +99,10 @@ def _logits(model: Predictor, table: pd.DataFrame, frozen: Vectors | None, progr
     return model.logits_in_pieces(model.edges(table, None), encode)
 
 
+def _encoder(name: str, device: str) -> Encoder:
+    return Encoder(TaggerFolder.open().encoder() if name == REVIEW_ENCODER else name, device=device)
+
+
 def _split(reviews: Reviews, config: Config) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
     """The table with its `split`, in an order that the file's has no part in; each split's fingerprints."""
     table = reviews.table
@@ -131,11 +132,12 @@ def _untrained(
     family: Family,
     scale: Scale,
     encoder: Encoder | None,
-    vocabulary: Vocabulary | None,
+    opinions: Opinions | None,
 ) -> tuple[Predictor, Edges]:
     """A model with its text scores and graph but a random network, and the training reviews as edges."""
     config, prints = family.config, fingerprints(train)
     ids = {side: node_ids(train[side], prints)[1].sort_values() for side in SIDES}
+    vocabulary = opinions.vocabulary if opinions else None
     reviews = unscored_edges(train, ids, vocabulary)
     scorer, scores, topic = TextScorer.fit(
         train["text"].tolist(),
@@ -147,7 +149,9 @@ def _untrained(
     )
     reviews = replace(reviews, scores=scores, topic=topic)
     kept = np.random.default_rng(config.seed).permutation(len(reviews))
-    graph = ReviewGraph.build(reviews[np.sort(kept[: max(1, round(config.edge_share * len(reviews)))])], ids)
+    # The graph has the tagger's mentions. A review being predicted, in training too, has only those it names.
+    edges = replace(reviews, **opinions.edge_data(prints)) if opinions else reviews
+    graph = ReviewGraph.build(edges[np.sort(kept[: max(1, round(config.edge_share * len(reviews)))])], ids)
     torch.manual_seed(config.seed)
     network = family.network(graph, scale, encoder.dimension if encoder and family.reads_encoder else 0)
     model = Predictor(family, scale, encoder, scorer, graph, network, Calibration.none(scale), vocabulary)

@@ -26,6 +26,19 @@ def test_aspects_are_nodes_joined_to_users_and_products(aspect_model, reviews):
     assert aspect_model.aspects(top=50).set_index("aspect")["mentions"]["battery"] == mentions
 
 
+def test_the_edges_carry_each_mentions_polarity_and_the_network_reads_it(aspect_model, reviews):
+    predictor = aspect_model.update(NEW)._predictor
+    graph, names = predictor.graph, list(predictor.vocabulary.variants)
+    (review,) = np.flatnonzero(graph.edges.user == graph.ids["user"].get_loc("a") + 1)
+    signs = dict(zip(names, graph.edges.polarity.toarray()[review], strict=True))
+    assert {name: sign for name, sign in signs.items() if sign} == {"keyboard": 1, "battery": -1}
+    turned = ReviewGraph(replace(graph.edges, polarity=-graph.edges.polarity), graph.ids)
+    rows = load_reviews(reviews.iloc[:5]).table
+    assert replace(predictor, graph=turned).probabilities(rows) != pytest.approx(
+        predictor.probabilities(rows), abs=1e-4
+    )
+
+
 def test_clear_planted_opinions_come_back(aspect_model):
     truth = planted_opinions(600).query("abs(opinion) > 0.4")
     right = [
@@ -55,7 +68,7 @@ def test_a_reviews_own_rating_does_not_reach_its_prediction(aspect_model, review
 def test_nothing_of_held_out_reviews_is_kept(train_small, reviews):
     secret = reviews["text"].where(reviews["split"] == "train", "The zebra is great, with a secret battery.")
     opinions = train_small(reviews.assign(text=secret), aspects=True, epochs=1)._record.opinions
-    assert "zebra" not in [*opinions.vocabulary.variants, *opinions.lexicon.index]
+    assert "zebra" not in str(opinions.vocabulary.variants)
     assert not opinions.mentions()["quotation"].str.contains("secret").any()
 
 

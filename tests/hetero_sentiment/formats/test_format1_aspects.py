@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hetero_sentiment.aspects.passages import passages
-from hetero_sentiment.aspects.vocabulary import Vocabulary, token_spans, tokens
+from hetero_sentiment.aspects.vocabulary import Vocabulary, tokens
+from hetero_sentiment.formats.format1_opinions import VocabularyWithoutIdioms
+from hetero_sentiment.formats.format1_passages import passages
 
 VOCABULARY = Vocabulary(
     {"battery": ["battery", "batteries", "battery life"], "screen": ["screen"], "life": ["life"]}
@@ -16,20 +17,9 @@ def said(text):
     return {names[mention.aspect]: " ".join(words[at] for at in passage) for mention, passage in found}
 
 
-def test_variants_are_found_in_any_case_and_a_pair_wins():
-    texts = ["BATTERIES, and a battery", "Battery-life", "", "screens? Life. Screen", "battery. Life"]
-    assert VOCABULARY.matrix(texts).toarray().tolist() == [
-        [1, 0, 0],
-        [1, 0, 0],
-        [0, 0, 0],
-        [0, 1, 1],
-        [1, 0, 1],
-    ]
-
-
 def test_an_idiom_is_no_mention():
     texts = ["Not my cup of tea", "Tea", "It smells of tea"]
-    assert Vocabulary({"tea": ["tea"]}).matrix(texts).toarray().tolist() == [[0], [1], [1]]
+    assert VocabularyWithoutIdioms({"tea": ["tea"]}).matrix(texts).toarray().tolist() == [[0], [1], [1]]
 
 
 @pytest.mark.parametrize(
@@ -64,10 +54,3 @@ def test_every_mention_lies_in_its_passage(words):
     found = list(passages(words, mentions))
     assert [mention for mention, _ in found] == mentions
     assert all(mention.start in passage and mention.end - 1 in passage for mention, passage in found)
-
-
-@given(st.text() | st.text("İß aZ-.1\n"))
-def test_spans_point_into_the_original_text(text):
-    lengths = [end - start for start, end in token_spans(text)]
-    assert lengths == list(map(len, tokens(text)))
-    assert all(end <= len(text) and text[start:end].strip(" ") for start, end in token_spans(text))

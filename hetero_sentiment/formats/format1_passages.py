@@ -1,9 +1,9 @@
-"""Which words of a review are about which aspect."""
+"""Which words of a review a format-1 model takes to be about which aspect. Part of that format."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from hetero_sentiment.aspects.vocabulary import Mention
+from hetero_sentiment.aspects.vocabulary import Naming
 
 _STOPS = {".", "!", "?", ";", "\n", "…", "|", "•"}
 _CONTRASTS = {"but", "however", "although", "though", "while", "whereas", "yet", "except", "despite"}
@@ -16,7 +16,7 @@ _AFTERTHOUGHT = 4  # "The screen is big but far too dim" is all about the screen
 class _Passage:
     start: int
     end: int
-    mentions: list[Mention]
+    mentions: list[Naming]
     comments: int  # Words that say something: neither an aspect, nor a joint, nor an article.
 
     def absorb(self, following: "_Passage") -> None:
@@ -25,7 +25,7 @@ class _Passage:
         self.comments += following.comments
 
 
-def passages(words: Sequence[str], mentions: Sequence[Mention]) -> Iterator[tuple[Mention, range]]:
+def passages(words: Sequence[str], mentions: Sequence[Naming]) -> Iterator[tuple[Naming, range]]:
     """Each mention, and the tokens that speak of it.
 
     "great battery, awful screen" is two passages. "the screen and the keyboard are awful" is one, and so
@@ -60,7 +60,7 @@ def _starts_anew(current: _Passage, piece: _Passage, words: Sequence[str]) -> bo
     return bool(piece.mentions and piece.comments) or not _ARTICLES.isdisjoint(opening)
 
 
-def _sentences(words: Sequence[str], mentions: Sequence[Mention]) -> Iterator[list[_Passage]]:
+def _sentences(words: Sequence[str], mentions: Sequence[Naming]) -> Iterator[list[_Passage]]:
     """Each sentence, cut before every joint."""
     starting = {mention.start: mention for mention in mentions}
     pieces: list[_Passage] = []

@@ -1,0 +1,145 @@
+"""`hsent opinions` and `hsent tagger`."""
+
+import json
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hetero_sentiment.opinions.languages import LANGUAGES
+from hsent_core.errors import UsageError
+from hsent_core.files import refuse_overwrite
+
+from .common import examples, print_json, print_table, printable, progress_bars
+from .hsent_options import device_option, json_option, read_options
+
+lang_option = click.option(
+    "--lang", type=click.Choice(LANGUAGES), default="en", show_default=True, help="The texts' language."
+)
+tagger_option = click.option(
+    "--tagger",
+    "folder",
+    type=click.Path(path_type=Path),
+    metavar="FOLDER",
+    help="A tagger from hsent tagger fit. [default: the shipped one for --lang]",
+)
+_labelled_option = click.option(
+    "--data", required=True, metavar="FILE", help="JSON Lines, each with a text and its aspects."
+)
+
+
+@click.command(
+    epilog=examples("""
+        hsent opinions reviews.csv -o mentions.xlsx
+        hsent opinions survey.xlsx --text-col "What could be better?" --lang de
+        cat reviews.jsonl | hsent opinions - --format jsonl
+    """)
+)
+@click.argument("source", metavar="FILE")
+@click.option(
+    "--output", "-o", metavar="FILE", help="Its extension picks the format. [default: CSV on stdout]"
+)
+@click.option(
+    "--format",
+    "layout",
+    type=click.Choice(["table", "jsonl"]),
+    default="table",
+    show_default=True,
+    help="A row for each mention, or a line of JSON for each text.",
+)
+@lang_option
+@tagger_option
+@click.option("--verbatim", is_flag=True, help="In CSV, do not guard cells that a spreadsheet would run.")
+@click.option("--ray", is_flag=True, help="Share the work among Ray's workers.")
+@click.option("--ray-address", metavar="ADDRESS", help="The Ray cluster to use. Implies --ray.")
+@device_option
+@read_options
+def opinions(source: str, output: str | None, layout: str, verbatim: bool, **options: Any) -> None:
+    """List what each text praises and complains about. It needs only a text column."""
+    refuse_overwrite(output, filter(None, [source, options["folder"]]))
+    if layout == "jsonl" and output and output != "-" and ".jsonl" not in Path(output.lower()).suffixes:
+        raise UsageError(f"--format jsonl cannot be written to {output}. End the name in .jsonl.")
+    from hetero_sentiment.opinions.streaming import tag_file
+    from hetero_sentiment.opinions.table import mention_table, text_records
+    from hsent_core.tables import table_writer
+
+    arrange = text_records if layout == "jsonl" else mention_table
+    printed = layout == "jsonl" and output in (None, "-")
+    writer = nullcontext(_print_records) if printed else table_writer(output, verbatim=verbatim)
+    with progress_bars() as progress, writer as write:
+        for rows, readings in tag_file(source, **options):
+            write(arrange(rows, readings))
+            progress("Tagging", rows.first + len(readings) - 1, None)
+
+
+def _print_records(records: Any) -> None:
+    for record in records.to_dict("records"):
+        click.echo(json.dumps(record, default=str))
+
+
+@click.group(
+    epilog=examples("""
+        hsent tagger fit --data train.jsonl --out my-tagger
+        hsent tagger evaluate --data test.jsonl --tagger my-tagger
+    """)
+)
+def tagger() -> None:
+    """Adapt the opinion tagger to your own labels, and score it."""
+
+
+@tagger.command(
+    epilog=examples("""
+        hsent tagger fit --data labelled.jsonl --out my-tagger
+        hsent tagger fit --data etiquetado.jsonl --lang es --out mi-etiquetador
+    """)
+)
+@_labelled_option
+@click.option("--out", "-o", required=True, type=click.Path(path_type=Path), help="The new tagger's folder.")
+@lang_option
+@tagger_option
+@click.option("--epochs", type=click.IntRange(1), help="[default: 4, or more for a small file]")
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
+@device_option
+def fit(data: str, out: Path, lang: str, folder: Path | None, **options: Any) -> None:
+    """Train a tagger further on labelled texts."""
+    refuse_overwrite(out, filter(None, [data, folder]))
+    from hetero_sentiment.opinions.folder import TaggerFolder
+    from hetero_sentiment.opinions.labelled import read_labelled
+
+    labelled, start = read_labelled(data), TaggerFolder.open(folder, lang)
+    from hetero_sentiment.opinions.fitting import fit_tagger
+
+    with progress_bars() as progress:
+        fit_tagger(labelled, out, start, progress=progress, **options)
+    click.echo(f"Saved the tagger in {printable(out)}")
+
+
+@tagger.command(
+    epilog=examples("""
+        hsent tagger evaluate --data labelled.jsonl
+        hsent tagger evaluate --data labelled.jsonl --tagger my-tagger --json
+    """)
+)
+@_labelled_option
+@lang_option
+@tagger_option
+@device_option
+@json_option
+def evaluate(data: str, lang: str, folder: Path | None, device: str, as_json: bool) -> None:
+    """Score a tagger on labelled texts."""
+    from hetero_sentiment.opinions.labelled import read_labelled
+    from hetero_sentiment.opinions.scoring import SCORES, score_mentions
+    from hetero_sentiment.opinions.tagger import OpinionTagger
+
+    labelled, found = read_labelled(data), []
+    with progress_bars() as progress:
+        for reading in OpinionTagger(folder, lang=lang, device=device).read(text for text, _ in labelled):
+            found.append(reading.mentions)
+            progress("Tagging", len(found), len(labelled))
+    scores = score_mentions(labelled, found)
+    if as_json:
+        print_json({"texts": len(labelled), **scores})
+    else:
+        rows = [(name, f"{scores[name]:.1%}", meaning) for name, meaning in SCORES.items()]
+        print_table(["Score", "Value", "Meaning"], rows, f"{len(labelled):,} texts")

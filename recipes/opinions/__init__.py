@@ -1,0 +1,1 @@
+"""Fits the shipped opinion taggers. docs/opinion-model.md explains the stages."""

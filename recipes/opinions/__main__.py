@@ -1,0 +1,65 @@
+"""Fits the shipped opinion taggers: python -m recipes.opinions DATA"""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+import numpy as np
+
+from hetero_sentiment.opinions.batches import Tokens
+from hetero_sentiment.opinions.folder import write_tagger
+from hetero_sentiment.opinions.mentions import Thresholds
+from hetero_sentiment.opinions.network import Network, Schedule
+from hsent_core import DEFAULT_ENCODER
+from hsent_core.encoder import Encoder
+from recipes.opinions.corpus import read_corpus
+from recipes.opinions.examples import examples
+
+
+@dataclass(frozen=True)
+class Plan:
+    encoder: str
+    schedule: Schedule
+    repeats: dict[str, float]
+    only_polarity: set[str]
+
+
+PLANS = {
+    "english": Plan(
+        DEFAULT_ENCODER,
+        Schedule(1.8e-4, 640, masked=0.05, frozen_layers=1),
+        {"semeval14": 6, "dmaste": 2.1, "mams": 0.3, "oats": 0.45, "mabsa": 0.7, "tones": 4, "rated": 0.13},
+        {"oats/food", "mabsa/food", "mabsa/restaurant", "mabsa/laptop", "mabsa/sight"},
+    ),
+    "multilingual": Plan(
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        Schedule(2e-4, 640, frozen_layers=6),
+        {"translated": 0.55, "mabsa": 0.3, "dmaste": 0.25, "tones": 3, "rated": 0.045},
+        set(),
+    ),
+}
+
+
+@click.command()
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
+@click.option("--out", type=click.Path(path_type=Path), default="runs/taggers", show_default=True)
+@click.option("--only", "names", type=click.Choice(list(PLANS)), multiple=True, default=list(PLANS))
+def main(data: Path, out: Path, names: tuple[str, ...]) -> None:
+    """DATA holds aspects/SET/SPLIT.jsonl.gz and reviews/mixed.csv.gz. A stopped run resumes."""
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("hetero_sentiment").setLevel(logging.DEBUG)
+    corpus = read_corpus(data)
+    for name in (name for name in names if not (out / name).exists()):
+        plan, checkpoint = PLANS[name], out / f"{name}.checkpoint"
+        taught, repeats = zip(*examples(corpus, plan.repeats, plan.only_polarity), strict=True)
+        encoder = Encoder(plan.encoder)
+        tokens, network = Tokens.of([example.text for example in taught], encoder), Network(encoder)
+        click.echo(f"{name}: about {tokens.lengths @ repeats:,.0f} tokens to read")
+        network.fit(taught, tokens, np.array(repeats), plan.schedule, checkpoint=checkpoint)
+        write_tagger(out / name, plan.encoder, *network.weights(), Thresholds())
+        checkpoint.unlink(missing_ok=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,76 @@
+"""The corpus as examples, and how often each tagger sees each."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from hetero_sentiment.opinions.labels import (
+    POLARITIES,
+    SPAN,
+    STAR_WEIGHT,
+    STARS,
+    TASK_WEIGHTS,
+    TASKS,
+    TONE,
+    Aspect,
+    Example,
+    aspect_targets,
+)
+from hetero_sentiment.opinions.segments import clause_spans, sentence_spans, word_spans
+from recipes.opinions.corpus import digest, tones
+
+_IMPLIED_TONE, _LABELLED_TONE = 0.1, 0.5  # Weights in the loss, for each word.
+_LONGEST_RATED = 450  # Characters. A short review teaches as much about stars, for fewer tokens.
+_FOR_COMPLAINTS = 1.7  # Complaints are few, and matter most, so texts with one come more often.
+
+
+def examples(
+    corpus: pd.DataFrame, repeats: dict[str, float], only_polarity: set[str]
+) -> Iterator[tuple[Example, float]]:
+    """`repeats` is by kind: `tones`, `rated`, or a labelled set's name up to its hyphen, or `translated`.
+
+    The domains `only_polarity` mark terms otherwise than the tagger should, so their spans are not learnt.
+    """
+    clauses = tones()
+    for kind, domain, text, aspects, rating in corpus[
+        ["kind", "domain", "text", "aspects", "rating"]
+    ].to_numpy():
+        if toned := clauses.pop(digest(text), None):
+            yield _toned(text, toned, _LABELLED_TONE), repeats["tones"]
+        if kind == "rated" and len(text) <= _LONGEST_RATED:
+            stars = 2 * STAR_WEIGHT * np.equal(rating, STARS).astype(np.float32)
+            yield Example(text, _toned(text, [], 0).words, stars), repeats[kind]
+        elif kind != "rated" and kind in repeats:
+            example = _toned(text, _implied_tones(text, aspects), _IMPLIED_TONE)
+            spans = [Aspect(aspect["start"], aspect["end"], aspect["polarity"]) for aspect in aspects]
+            example.words[:, :TONE] = aspect_targets(word_spans(text), spans) * TASK_WEIGHTS[:TONE]
+            if f"{kind}/{domain}" in only_polarity:
+                example.words[:, SPAN] = 0
+            if example.words.any():
+                complains = kind != "semeval14" and any(span.polarity == "negative" for span in spans)
+                yield example, repeats[kind] * (_FOR_COMPLAINTS if complains else 1)
+
+
+def _toned(text: str, clauses: list[tuple[int, int, str]], weight: float) -> Example:
+    words = word_spans(text)
+    targets = np.zeros((len(words), len(TASKS), 3), np.float32)
+    for start, end, polarity in clauses:
+        targets[(words[:, 0] >= start) & (words[:, 1] <= end), TONE, POLARITIES.index(polarity)] = weight
+    return Example(text, targets, np.zeros(len(STARS), np.float32))
+
+
+def _implied_tones(text: str, aspects: list[dict]) -> list[tuple[int, int, str]]:
+    """A clause that holds an aspect and the words of its opinion has that aspect's polarity."""
+    opinions = [aspect for aspect in aspects if aspect.get("opinion")]
+    implied = []
+    for sentence in sentence_spans(text) if opinions else []:
+        for start, end in clause_spans(text, sentence):
+            said = {
+                a["polarity"]
+                for a in opinions
+                if start <= a["start"] < end and a["opinion"] in text[start:end]
+            }
+            if said in ({"positive"}, {"negative"}):
+                implied.append((start, end, said.pop()))
+    return implied
