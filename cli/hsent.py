@@ -14,6 +14,7 @@ from hsent_core.errors import UsageError
 from hsent_core.files import claimed, refuse_overwrite
 
 from .common import Tool, examples, print_json, printable, progress_bars, speaks
+from .hsent_insights import insights
 from .hsent_opinions import opinions, tagger
 from .hsent_options import data_option, device_option, json_option, model_argument, read_options
 from .hsent_tables import print_degrees, print_scores, print_summary
@@ -25,6 +26,7 @@ from .hsent_why import aspects, explain, report
     cls=Tool,
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog=examples("""
+        hsent insights reviews.csv -o report.html
         hsent train --data reviews.csv --out model
         hsent predict model new.csv -o predicted.csv
         hsent report model --data reviews.csv -o report.html
@@ -32,7 +34,7 @@ from .hsent_why import aspects, explain, report
 )
 @click.version_option(package_name="hetero-sentiment")
 def main() -> None:
-    """Predict a review's rating from its text, and from who wrote it about what."""
+    """Find what reviews praise and blame, and predict ratings from the text and who wrote it about what."""
 
 
 @main.command(
@@ -189,5 +191,5 @@ def update(model: Path, source: str, out: Path, device: str, read: ReadOptions) 
     click.echo(f"Saved the model in {printable(out)}")
 
 
-for command in (aspects, explain, report, opinions, tagger):
+for command in (aspects, explain, insights, report, opinions, tagger):
     main.add_command(command)

@@ -24,6 +24,9 @@ tagger_option = click.option(
     metavar="FOLDER",
     help="A tagger from hsent tagger fit. [default: the shipped one for --lang]",
 )
+themes_option = click.option(
+    "--themes", metavar="FILE", help="Sort mentions into the themes of this codebook."
+)
 _labelled_option = click.option(
     "--data", required=True, metavar="FILE", help="JSON Lines, each with a text and its aspects."
 )
@@ -50,14 +53,17 @@ _labelled_option = click.option(
 )
 @lang_option
 @tagger_option
+@themes_option
 @click.option("--verbatim", is_flag=True, help="In CSV, do not guard cells that a spreadsheet would run.")
 @click.option("--ray", is_flag=True, help="Share the work among Ray's workers.")
 @click.option("--ray-address", metavar="ADDRESS", help="The Ray cluster to use. Implies --ray.")
 @device_option
 @read_options
-def opinions(source: str, output: str | None, layout: str, verbatim: bool, **options: Any) -> None:
+def opinions(
+    source: str, output: str | None, layout: str, verbatim: bool, themes: str | None, **options: Any
+) -> None:
     """List what each text praises and complains about. It needs only a text column."""
-    refuse_overwrite(output, filter(None, [source, options["folder"]]))
+    refuse_overwrite(output, filter(None, [source, options["folder"], themes]))
     if layout == "jsonl" and output and output != "-" and ".jsonl" not in Path(output.lower()).suffixes:
         raise UsageError(f"--format jsonl cannot be written to {output}. End the name in .jsonl.")
     from hetero_sentiment.opinions.streaming import tag_file
@@ -65,11 +71,17 @@ def opinions(source: str, output: str | None, layout: str, verbatim: bool, **opt
     from hsent_core.tables import table_writer
 
     arrange = text_records if layout == "jsonl" else mention_table
+    if themes:
+        from hetero_sentiment.analysis.assignment import Coder
+        from hetero_sentiment.analysis.codebook import read_codebook
+        from hetero_sentiment.analysis.wording import Wording
+
+        coder = Coder(read_codebook(themes), Wording(options["lang"], options["device"]))
     printed = layout == "jsonl" and output in (None, "-")
     writer = nullcontext(_print_records) if printed else table_writer(output, verbatim=verbatim)
     with progress_bars() as progress, writer as write:
         for rows, readings in tag_file(source, **options):
-            write(arrange(rows, readings))
+            write(arrange(rows, readings, coder.themes_of(readings) if themes else None))
             progress("Tagging", rows.first + len(readings) - 1, None)
 
 

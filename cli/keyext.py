@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 from dataclasses import replace
 from itertools import chain, islice, tee
 from pathlib import Path
@@ -187,6 +187,51 @@ def fit(data: str, output: str, as_json: bool, **options: Any) -> None:
     rows = ([label, *_percentages(result[key], "+" if key == "gain" else "")] for key, label in names.items())
     title = f"{result['documents']:,} documents, cross-validated in {result['folds']} folds"
     print_table(["Ranker", *_SCORES.values()], rows, title)
+
+
+@main.command(
+    epilog=examples("""
+        keyext themes docs/ --top 10
+        keyext themes tickets.csv -o assigned.csv --json
+    """)
+)
+@click.argument("sources", nargs=-1, required=True)
+@click.option(
+    "--top", type=click.IntRange(1), default=15, show_default=True, metavar="N", help="The most themes."
+)
+@click.option("-o", "--output", metavar="FILE", help="Write each document's theme as a table.")
+@click.option("--lang", default="en", show_default=True, metavar="CODE", help="As for rank.")
+@click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", help="For the encoder.")
+@text_col_option
+@click.option("--title-col", metavar="NAME", help="A table's column of titles.")
+@click.option("--id-col", metavar="NAME", help="A table's column of ids.")
+@encoding_option
+@json_option
+def themes(
+    sources: tuple[str, ...],
+    top: int,
+    output: str | None,
+    lang: str,
+    device: str,
+    as_json: bool,
+    **reading: Any,
+) -> None:
+    """Group documents into themes, each with its size, phrases and typical documents."""
+    _protect_inputs(output, sources, [])
+    import pandas as pd
+
+    from hsent_core.tables import table_writer
+    from keyext.themes.corpus import corpus_themes
+
+    with progress_bars() as progress, table_writer(output) if output else nullcontext() as write:
+        documents = keyext.read_documents(sources, **reading)
+        found, assigned = corpus_themes(documents, top, lang=lang, device=device, progress=progress)
+        if write:
+            write(pd.DataFrame(assigned, columns=["id", "theme"]))
+    if as_json:
+        return print_json({"documents": len(assigned), "themes": list(map(vars, found))})
+    rows = ([t.theme, f"{t.documents:,}", ", ".join(t.phrases[3:]), ", ".join(t.typical)] for t in found)
+    print_table(["Theme", "Documents", "More phrases", "Typical"], rows, f"{len(assigned):,} documents")
 
 
 _SCORES = {"f1@5": "F1@5", "f1@10": "F1@10", "f1@15": "F1@15", "precision@10": "P@10", "recall@10": "R@10"}

@@ -1,5 +1,6 @@
 """Review ratings from the text, and from who wrote it about what. Only `__all__` is public.
 
+insights("reviews.csv").save("report.html")
 model = train("reviews.csv", preset="fast")
 model.predict(new_reviews)
 OpinionTagger().tag("The soup was good, but we waited an hour.")
@@ -13,23 +14,28 @@ from hsent_core.errors import DataError, HsentError, UsageError
 
 if TYPE_CHECKING:
     from hetero_sentiment.api import RatingModel, train
+    from hetero_sentiment.insight_api import Insights, insights
     from hetero_sentiment.opinions.mentions import Mention
     from hetero_sentiment.opinions.tagger import OpinionTagger
 
 __all__ = [
     "DataError",
     "HsentError",
+    "Insights",
     "Mention",
     "OpinionTagger",
     "RatingModel",
     "ReadOptions",
     "UsageError",
+    "insights",
     "train",
 ]
 
 _HEAVY = {
     "RatingModel": ".api",
     "train": ".api",
+    "Insights": ".insight_api",
+    "insights": ".insight_api",
     "Mention": ".opinions.mentions",
     "OpinionTagger": ".opinions.tagger",
 }

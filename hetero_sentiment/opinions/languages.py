@@ -1,5 +1,6 @@
 """The languages that a shipped tagger reads, and which one some texts are in."""
 
+import logging
 from collections.abc import Iterable
 
 from hsent_core.errors import UsageError
@@ -8,11 +9,19 @@ LANGUAGES = ("en", "de", "es", "fr", "nl", "pt")
 
 _CHARACTERS_OF_A_TEXT, _ENOUGH_CHARACTERS = 300, 150
 
+log = logging.getLogger(__name__)
+
 
 def shipped_name(lang: str) -> str:
     if lang not in LANGUAGES:
         raise UsageError(f'There is no tagger for the language "{lang}". Choose {", ".join(LANGUAGES)}.')
     return "english" if lang == "en" else "multilingual"
+
+
+def warn_of_language(texts: Iterable[str], lang: str) -> None:
+    if lang == "en" and (found := main_language(texts)) != "en":
+        remedy = f"Pass --lang {found}" if found in LANGUAGES else "No tagger was trained on it"
+        log.warning('These texts seem to be in the language "%s", not in English. %s.', found, remedy)
 
 
 def main_language(texts: Iterable[str]) -> str:

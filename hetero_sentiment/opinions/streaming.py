@@ -1,6 +1,5 @@
 """Tagging a file of any size, in this process or on Ray's workers."""
 
-import logging
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
@@ -8,15 +7,13 @@ from pathlib import Path
 
 from hetero_sentiment.data.texts import iter_texts
 from hetero_sentiment.opinions.folder import TaggerFolder
-from hetero_sentiment.opinions.languages import LANGUAGES, main_language
+from hetero_sentiment.opinions.languages import warn_of_language
 from hetero_sentiment.opinions.mentions import Reading
 from hetero_sentiment.opinions.table import Rows, numbered
 from hetero_sentiment.opinions.tagger import OpinionTagger
 from hetero_sentiment.read_options import ReadOptions
 
 _ROWS_AT_ONCE = 512
-
-log = logging.getLogger(__name__)
 
 
 def tag_file(
@@ -32,9 +29,8 @@ def tag_file(
     """Every row of `source` with its reading, in order and a piece at a time."""
     pieces = numbered(iter_texts(source, read, rows=_ROWS_AT_ONCE))
     opening = next(pieces)  # So that a bad file fails before the tagger is prepared.
-    if folder is None and lang == "en" and (found := main_language(opening.texts)) != "en":
-        remedy = f"Pass --lang {found}" if found in LANGUAGES else "No tagger was trained on it"
-        log.warning('These texts seem to be in the language "%s", not in English. %s.', found, remedy)
+    if folder is None:
+        warn_of_language(opening.texts, lang)
     pieces = chain([opening], pieces)
     worker = partial(_worker, folder and folder.resolve(), lang, device)
     if not ray and not ray_address:

@@ -38,16 +38,18 @@ def numbered(pieces: Iterable[tuple[pd.DataFrame, list[str]]]) -> Iterator[Rows]
         first += len(texts)
 
 
-def mention_table(rows: Rows, readings: Sequence[Reading]) -> pd.DataFrame:
-    """A row for each mention. A text without one has no row."""
+def mention_table(rows: Rows, readings: Sequence[Reading], themes: list[str] | None = None) -> pd.DataFrame:
+    """A row for each mention. A text without one has no row. `themes` has one for each mention."""
     found = [
         {"row": row, **vars(mention), "stars": reading.stars}
         for row, reading in enumerate(readings, rows.first)
         for mention in reading.mentions
     ]
     table = pd.DataFrame(found, columns=list(COLUMNS)).astype(COLUMNS)
+    if themes is not None:
+        table["theme"] = pd.array(themes, "string")
     others = rows.others.iloc[table["row"].to_numpy(np.intp) - rows.first].reset_index(drop=True)
-    for name in COLUMNS.keys() & set(others.columns):
+    for name in set(table.columns) & set(others.columns):
         spare = f"input_{name}"
         while spare in others.columns:
             spare = f"input_{spare}"
@@ -55,12 +57,20 @@ def mention_table(rows: Rows, readings: Sequence[Reading]) -> pd.DataFrame:
     return pd.concat([table, others], axis=1)
 
 
-def text_records(rows: Rows, readings: Sequence[Reading]) -> pd.DataFrame:
+def text_records(rows: Rows, readings: Sequence[Reading], themes: list[str] | None = None) -> pd.DataFrame:
     """A row for each text: its `id`, or else its row, with `stars` and `mentions`."""
     named = [place for place, name in enumerate(rows.others.columns) if name_key(name) == "id"]
     ids = rows.others.iloc[:, named[0]].tolist() if named else [None] * len(readings)
     records = [
-        (given if cell_text(given) else row, reading.stars, [vars(mention) for mention in reading.mentions])
+        (
+            given if cell_text(given) else row,
+            reading.stars,
+            [dict(vars(mention)) for mention in reading.mentions],
+        )
         for row, (given, reading) in enumerate(zip(ids, readings, strict=True), rows.first)
     ]
+    for fields, theme in zip(
+        (fields for record in records for fields in record[2]), themes or (), strict=False
+    ):
+        fields["theme"] = theme
     return pd.DataFrame(records, columns=["id", "stars", "mentions"], dtype=object)

@@ -121,6 +121,21 @@ def xlsx_writer(path: Path) -> Iterator[Callable[[pd.DataFrame], None]]:
         sheet.row_data_fh.close()
 
 
+def write_workbook(path: Path, sheets: dict[str, pd.DataFrame]) -> None:
+    """Small tables, one a sheet, with cells as `xlsx_writer` writes them and columns wide enough to read."""
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(path) as book:
+        for name, table in sheets.items():
+            sheet = book.add_worksheet(name)
+            for row, cells in enumerate([table.columns, *table.itertuples(index=False, name=None)]):
+                for column, value in enumerate(cells):
+                    _write_cell(sheet, row, column, value)
+            sheet.set_row(0, None, book.add_format({"bold": True}))
+            sheet.freeze_panes(1, 0)
+            sheet.autofit()
+
+
 def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
     if is_missing(value):
         return

@@ -1,0 +1,1 @@
+"""Mentions to findings: themes, counts, costs, comparisons and changes. See docs/insights.md."""

@@ -1,0 +1,94 @@
+"""A file's mentions and themes, kept in the cache so that a second run with other flags skips the encoder."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from hetero_sentiment.analysis.assignment import Coder
+from hetero_sentiment.analysis.codebook import Codebook, read_codebook, to_toml
+from hetero_sentiment.analysis.discovery import discover
+from hetero_sentiment.analysis.wording import Wording
+from hetero_sentiment.opinions.folder import FILES, TaggerFolder
+from hetero_sentiment.opinions.table import COLUMNS, Rows, mention_table
+from hetero_sentiment.opinions.tagger import OpinionTagger
+from hsent_core.cache import cache_dir, cached
+from hsent_core.files import atomic, sha256
+from hsent_core.progress import Progress
+
+_TEXTS_AT_ONCE = 512  # A killed run loses at most this many texts' work.
+
+
+def tagged(
+    texts: pd.Series, folder: str | Path | None, lang: str, device: str, progress: Progress
+) -> pd.DataFrame:
+    """The table of mentions of `texts`, whose index is their `row`."""
+    version = [_version("opinions"), sha256(TaggerFolder.open(folder, lang).path / FILES[0])]
+    tagger = cache(lambda: OpinionTagger(folder, lang=lang, device=device))
+    tables = []
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        some = texts.iloc[start : start + _TEXTS_AT_ONCE].tolist()
+
+        def tag(some: list[str] = some) -> pd.DataFrame:
+            return mention_table(
+                Rows(0, pd.DataFrame(index=range(len(some))), some), list(tagger().read(some))
+            )
+
+        table = _kept_table([version, some], tag).astype(COLUMNS)
+        tables.append(table.assign(row=texts.index[start + table["row"].to_numpy()]))
+        progress("Tagging", start + len(some), len(texts))
+    return pd.concat(tables, ignore_index=True)
+
+
+def with_themes(
+    mentions: pd.DataFrame,
+    reviews: pd.DataFrame,
+    codebook: Codebook | None,
+    wording: Wording,
+    progress: Progress,
+) -> tuple[pd.DataFrame, Codebook]:
+    """`mentions` with their `theme` and what it was `matched` by. Without a `codebook`, one is found."""
+    key = [_version("analysis"), wording.lang, _digest(mentions[["row", "term", "clause", "polarity"]])]
+    if codebook is None:
+
+        def find(folder: Path) -> None:
+            progress("Finding themes", 0, 1)
+            (folder / "themes.toml").write_text(
+                to_toml(discover(mentions, reviews, wording)), encoding="utf-8"
+            )
+            progress("Finding themes", 1, 1)
+
+        codebook = read_codebook(
+            cached("themes", _name([key, _digest(reviews[["product", "date"]])]), find) / "themes.toml"
+        )
+    coder = Coder(codebook, wording)
+    coded = _kept_table([key, to_toml(codebook)], lambda: coder.code(mentions, progress))
+    return mentions.assign(**{name: coded[name].astype("string").array for name in coded}), codebook
+
+
+def _kept_table(key: object, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+    path = cache_dir("mentions") / f"{_name(key)}.parquet"
+    with suppress(OSError, pa.ArrowException):  # Absent or damaged: make it again.
+        return pd.read_parquet(path)
+    table = make()
+    with atomic(path) as partial:
+        table.to_parquet(partial, index=False)
+    return table
+
+
+@cache
+def _version(package: str) -> list[str]:
+    return [sha256(file) for file in sorted((Path(__file__).parents[1] / package).glob("*.py"))]
+
+
+def _digest(table: pd.DataFrame) -> str:
+    return hashlib.sha256(pd.util.hash_pandas_object(table).to_numpy().tobytes()).hexdigest()
+
+
+def _name(key: object) -> str:
+    return hashlib.sha256(json.dumps(key).encode()).hexdigest()[:24]

@@ -1,0 +1,1 @@
+"""Themes: clusters of vectors, and of the documents of a corpus."""
