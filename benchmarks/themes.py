@@ -36,9 +36,9 @@ def gold_mentions(data: Path, split: str) -> Iterator[tuple[str, pd.DataFrame]]:
                 entity = re.split("[# ]", aspect["category"])[0].replace("_", " ").lower()
                 clause = text[min(start, aspect["start"]) : max(end, aspect["end"])]
                 rows.append(
-                    (record.get("domain", ""), row, aspect["term"], clause, aspect["polarity"], entity)
+                    (record.get("domain", ""), row, aspect["term"], clause, aspect["polarity"], entity, text)
                 )
-        table = pd.DataFrame(rows, columns=["domain", "row", "term", "clause", "polarity", "entity"])
+        table = pd.DataFrame(rows, columns=["domain", "row", "term", "clause", "polarity", "entity", "text"])
         for domain, mentions in table.groupby("domain"):
             yield f"{name} {domain}".strip(), mentions.reset_index(drop=True)
 
@@ -70,7 +70,7 @@ def main() -> None:
         + "|"
     )
     for name, mentions in gold_mentions(args.data, args.split):
-        reviews = pd.DataFrame({"product": "", "date": np.nan}, mentions["row"].unique())
+        reviews = mentions.groupby("row")[["text"]].first().assign(product="", date=np.nan)
         found = Coder(discover(mentions, reviews, wording), wording).code(mentions)["theme"]
         named = Coder(tuple(map(Theme, sorted(set(mentions["entity"])))), wording).code(mentions)["theme"]
         ours = adjusted_mutual_info_score(mentions["entity"], found)

@@ -55,7 +55,8 @@ def insights(
     folder: Path | None,
     **options: Any,
 ) -> None:
-    """Find what reviews complain about, what it costs, who differs and what has changed. It needs only text."""
+    """Find what reviews complain about, what it costs, who differs and what has changed. It needs
+    only text."""
     wanted = defaultdict(list)
     for column, equals, value in (condition.partition("=") for condition in where):
         if not equals:

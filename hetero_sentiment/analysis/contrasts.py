@@ -1,4 +1,5 @@
-"""Differences between segments and changes over time, by Fisher's exact test, corrected for all tests made."""
+"""Differences between segments and changes over time, by Fisher's exact test, corrected for all
+tests made."""
 
 from collections.abc import Iterator
 
@@ -65,9 +66,10 @@ def contrasts(
     return surviving(differences, DIFFERENCE), surviving(changes, CHANGE)
 
 
-def rise_p_value(reviews: pd.DataFrame, hit: NDArray[np.bool_]) -> float:
-    """The corrected p-value of the surest date from which `hit` is at least eight times as common as before."""
-    _, earlier, before = _before_each_date(reviews["date"].to_numpy(), hit[:, None])
+def rise_p_value(days: NDArray[np.float64], hit: NDArray[np.bool_]) -> float:
+    """The corrected p-value of the surest date from which `hit` is at least eight times as common
+    as before."""
+    _, earlier, before = _before_each_date(days, hit[:, None])
     later, after = len(hit) - earlier, hit.sum() - before
     steep = after * earlier >= 8 * (before + 0.5) * later
     return float(
@@ -81,7 +83,8 @@ def _before_each_date(
 ) -> tuple[np.ndarray, Counts, Counts]:
     """The dates to test; for each, the reviews before it, (dates, 1), and their hits, (dates, columns).
 
-    The dates are the firsts of months, or Mondays in under a year of data, and leave enough reviews on each side.
+    The dates are the firsts of months, or Mondays in under a year of data, and leave enough reviews
+    on each side.
     """
     order = np.argsort(days, kind="stable")
     dates = np.floor(days[order]).astype("datetime64[D]")

@@ -16,7 +16,8 @@ def returning(ids: pd.Series) -> NDArray[np.int64]:
 
 
 def complaint_costs(said: pd.DataFrame, ratings: pd.Series, groups: list[NDArray[np.int64]]) -> pd.DataFrame:
-    """By theme: the `cost` in points of a complaint against no mention, and its 95% interval, `low` to `high`.
+    """By theme: the `cost` in points of a complaint against no mention, and its 95% interval, `low`
+    to `high`.
 
     A least-squares fit of `ratings` on `said`, which has booleans for each (theme, polarity), with a fixed
     effect for each code of `groups`. The errors are robust to unequal variance (HC1).
@@ -51,9 +52,10 @@ def complaint_costs(said: pd.DataFrame, ratings: pd.Series, groups: list[NDArray
     for (theme, polarity), effect, margin, known in zip(kept, effects, margins, separable, strict=True):
         if polarity == "negative" and known:
             found.loc[theme] = [-effect, -effect - margin, -effect + margin]
-    return found
+    return found.sort_index()
 
 
 def promoter_points(ratings: pd.Series) -> pd.Series:
-    """100 for a promoter (9 or 10), 0 for a passive and -100 for a detractor (0 to 6). Their mean is the NPS."""
+    """100 for a promoter (9 or 10), 0 for a passive and -100 for a detractor (0 to 6). Their mean
+    is the NPS."""
     return 100.0 * ((ratings >= 9).astype(int) - (ratings < 7)).where(ratings.notna())

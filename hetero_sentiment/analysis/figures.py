@@ -1,6 +1,7 @@
 """Every figure of the insights, computed from the table of mentions."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -48,13 +49,16 @@ def compute(
     costs = {
         field: complaint_costs(specific, ratings, list(groups.values())) for field, ratings in scales.items()
     }
-    quotes = quotable(mentions)
+    quotes, terms = quotable(mentions), {theme.name: theme.terms for theme in codebook}
 
     def table(themes: list[str]) -> pd.DataFrame:
         records = []
         for theme in themes:
             own, shown = mentions[mentions["theme"] == theme], quotes[quotes["theme"] == theme]
-            record = {"theme": theme, "terms": own["term"].str.lower().value_counts().index[:_TERMS].tolist()}
+            record: dict[str, Any] = {
+                "theme": theme,
+                "terms": list(terms.get(theme) or own["term"].str.lower().value_counts().index)[:_TERMS],
+            }
             record |= {"reviews": own["row"].nunique()} | {
                 side: int(said[theme, side].sum()) for side in POLARITIES[::-1]
             }

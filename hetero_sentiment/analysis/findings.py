@@ -23,9 +23,7 @@ def findings(figures: Figures) -> list[str]:
         *_change(figures),
     ]
     if total < FEWEST_REVIEWS:
-        found.append(
-            f"With only {total} review{'s' * (total != 1)}, these counts say little, and nothing was tested."
-        )
+        found.append(f"With only {total} review{'s' * (total != 1)}, these counts say little.")
     return found
 
 
@@ -43,25 +41,30 @@ def strongest(table: pd.DataFrame, first: str, second: str) -> pd.DataFrame:
 
 
 def difference_sentence(row: Any) -> str:
-    more = "more" if row.share > row.others_share else "less"
+    verb, more = (
+        "are" if row.polarity == "negative" else "is",
+        "more" if row.share > row.others_share else "less",
+    )
     return (
-        f'{_TALK[row.polarity]} "{row.theme}" {"are" if row.polarity == "negative" else "is"} {more} common for {row.value} '
-        f"({row.column}): {share(row.share)} of its reviews, against {share(row.others_share)} of the others."
+        f'{_TALK[row.polarity]} "{row.theme}" {verb} {more} common for {row.value} ({row.column}): '
+        f"{share(row.share)} of its reviews, against {share(row.others_share)} of the others."
     )
 
 
 def change_sentence(row: Any) -> str:
-    whose = f" for {row.value}" if isinstance(row.value, str) else ""
+    verb = ("rose" if row.after > row.before else "fell") + f" for {row.value}" * isinstance(row.value, str)
     since = date.fromisoformat(row.since)
+    when = f"{since.day} " * (since.day > 1) + f"{since:%B %Y}"
     return (
-        f'{_TALK[row.polarity]} "{row.theme}" {"rose" if row.after > row.before else "fell"}{whose} from about '
-        f"{f'{since.day} ' * (since.day > 1)}{since:%B %Y}: from {share(row.before)} of reviews to {share(row.after)}."
+        f'{_TALK[row.polarity]} "{row.theme}" {verb} around {when}, '
+        f"from {share(row.before)} of reviews before to {share(row.after)} since."
     )
 
 
 def _nps(figures: Figures) -> Iterator[str]:
     if figures.nps is not None:
-        yield f"The Net Promoter Score is {figures.nps:+.0f}, from {figures.reviews['rating'].count():,} ratings."
+        ratings = figures.reviews["rating"].count()
+        yield f"The Net Promoter Score is {figures.nps:+.0f}, from {ratings:,} ratings."
 
 
 def _most(themes: pd.DataFrame, total: int) -> Iterator[str]:
@@ -75,7 +78,8 @@ def _most(themes: pd.DataFrame, total: int) -> Iterator[str]:
         if len(top):
             (first, count), *rest = zip(top["theme"], top[polarity], strict=True)
             others = " and ".join(f'"{theme}" ({share(count / total)})' for theme, count in rest)
-            yield f'{opening} "{first}", in {count:,} of {total:,} reviews ({share(count / total)}){", followed by " * bool(rest)}{others}.'
+            lead = f'{opening} "{first}", in {count:,} of {total:,} reviews ({share(count / total)})'
+            yield f"{lead}, followed by {others}." if rest else f"{lead}."
 
 
 def _cost(figures: Figures) -> Iterator[str]:
@@ -89,8 +93,10 @@ def _cost(figures: Figures) -> Iterator[str]:
         row, digits = sure.loc[(sure[field] * sure["negative"]).idxmax()], 2 if figures.nps is None else 0
         low, high = row[f"{field}_interval"]
         yield (
-            f'"{row["theme"]}" costs the most in all. Other things equal, each of its {row["negative"]:,} complaints goes with '
-            f"a rating {row[field]:.{digits}f} {unit} lower (95% interval {low:.{digits}f} to {high:.{digits}f})."
+            f'"{row["theme"]}" costs the most in all. Other things equal, '
+            f"each of its {row['negative']:,} complaints goes with "
+            f"a rating {row[field]:.{digits}f} {unit} lower "
+            f"(95% interval {low:.{digits}f} to {high:.{digits}f})."
         )
     elif figures.reviews["rating"].notna().any():
         yield "There is too little data to say that any complaint lowers the rating."

@@ -33,7 +33,8 @@ class Wording:
         return tuple(map(self.stem, words(text)))
 
     def parts(self, term: Stems) -> list[Stems]:
-        """The ways to look a term up, the most telling first: whole, by pairs, then by words from its head."""
+        """The ways to look a term up, the most telling first: whole, by pairs, then by words from
+        its head."""
         places = range(len(term)) if self.lang in ("es", "fr", "pt") else range(len(term) - 1, -1, -1)
         return [
             term,

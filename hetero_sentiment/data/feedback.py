@@ -27,10 +27,12 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Feedback:
-    """The rows that have a text. Both frames are indexed by `row`, which counts the source's records from 1."""
+    """The rows that have a text. Both frames are indexed by `row`, which counts the source's
+    records from 1."""
 
     reviews: pd.DataFrame
-    """`user`, `product` and `text` ("" if missing), `rating` and `date` (days since 1970; both NaN if missing)."""
+    """`user`, `product` and `text` ("" if missing), `rating` and `date` (days since 1970; both NaN
+    if missing)."""
     others: pd.DataFrame
     """The source's own columns, but for those of the text."""
     product_column: str | None

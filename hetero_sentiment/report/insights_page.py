@@ -36,7 +36,8 @@ def choose_period(days: pd.Series, asked: str | None) -> tuple[str, pd.Series]:
 
 
 def insights_page(figures: Figures, sentences: list[str], about: dict[str, Any], period: str | None) -> str:
-    """`about` has the source's `name`, whether it is `synthetic`, the `filters`, and the rows `without_text`."""
+    """`about` has the source's `name`, whether it is `synthetic`, the `filters`, and the rows
+    `without_text`."""
     themes = figures.themes[figures.themes["reviews"] > 0][:_THEMES_SHOWN]
     rows = [*themes.to_dict("records"), *figures.apart.to_dict("records")]
     period, periods = choose_period(figures.reviews["date"], period)
@@ -173,7 +174,8 @@ def _period_name(period: pd.Period) -> str:
 def _sentences_behind(
     figures: Figures, themes: list[str], scopes: dict[str, pd.Index], periods: pd.Series
 ) -> dict[str, Any]:
-    """A sample of `sentences` as [row, text], and under `of` their numbers for each "theme polarity scope"."""
+    """A sample of `sentences` as [row, text], and under `of` their numbers for each "theme polarity
+    scope"."""
     quotes = figures.quotes[figures.quotes["theme"].isin(themes)]
     quotes = quotes.assign(
         key=quotes["theme"].map({theme: str(n) for n, theme in enumerate(themes)}).astype(str)
@@ -187,7 +189,8 @@ def _sentences_behind(
         for key, rows in scopes.items()
         if key != "all"
     ]
-    narrow.append(dated.assign(scope=dated["row"].map(periods.map(_period_name)).astype(str)))
+    names = dict(zip(periods.index, map(_period_name, periods), strict=True))
+    narrow.append(dated.assign(scope=[names[row] for row in dated["row"]]))
     overall = [varied(group, 24).assign(scope="all") for _, group in quotes.groupby("key")]
     for each in (8, 4, 2, 1, 0):
         chosen = pd.concat([*overall, pd.concat(narrow).groupby(["key", "scope"]).head(each)])

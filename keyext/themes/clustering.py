@@ -14,7 +14,8 @@ def cluster(
     """The cluster of each of `vectors` (n, d), numbered from the heaviest.
 
     Two clusters merge while the weighted mean cosine between their members is at least `likeness`: average
-    linkage. With `most`, merging goes on by Ward's rule, which joins small clusters first, until so many remain.
+    linkage. With `most`, merging goes on by Ward's rule, which joins small clusters first, until so
+    many remain.
     """
     points, first = unit(vectors).astype(np.float64), np.arange(len(vectors))
     if len(points) > _MOST_ITEMS:
