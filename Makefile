@@ -19,5 +19,5 @@ test: .venv/installed
 
 .venv/installed: setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,documents,ray]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,documents,ray,serve]"
 	touch $@

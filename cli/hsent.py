@@ -17,6 +17,7 @@ from .common import Tool, examples, print_json, printable, progress_bars, speaks
 from .hsent_insights import insights
 from .hsent_opinions import opinions, tagger
 from .hsent_options import data_option, device_option, json_option, model_argument, read_options
+from .hsent_serve import serve
 from .hsent_tables import print_degrees, print_scores, print_summary
 from .hsent_why import aspects, explain, report
 
@@ -191,5 +192,5 @@ def update(model: Path, source: str, out: Path, device: str, read: ReadOptions) 
     click.echo(f"Saved the model in {printable(out)}")
 
 
-for command in (aspects, explain, insights, report, opinions, tagger):
+for command in (aspects, explain, insights, report, serve, opinions, tagger):
     main.add_command(command)

@@ -14,6 +14,7 @@ from hsent_core.errors import DataError, HsentError, UsageError
 
 if TYPE_CHECKING:
     from hetero_sentiment.api import RatingModel, train
+    from hetero_sentiment.estimator import RatingClassifier
     from hetero_sentiment.insight_api import Insights, insights
     from hetero_sentiment.opinions.mentions import Mention
     from hetero_sentiment.opinions.tagger import OpinionTagger
@@ -24,6 +25,7 @@ __all__ = [
     "Insights",
     "Mention",
     "OpinionTagger",
+    "RatingClassifier",
     "RatingModel",
     "ReadOptions",
     "UsageError",
@@ -34,6 +36,7 @@ __all__ = [
 _HEAVY = {
     "RatingModel": ".api",
     "train": ".api",
+    "RatingClassifier": ".estimator",
     "Insights": ".insight_api",
     "insights": ".insight_api",
     "Mention": ".opinions.mentions",

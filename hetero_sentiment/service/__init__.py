@@ -1,0 +1,1 @@
+"""HTTP routes over the public classes. docs/service.md describes them."""
