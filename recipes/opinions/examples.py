@@ -1,6 +1,7 @@
-"""The corpus as examples, and how often each tagger sees each."""
+"""What people labelled, as examples to learn from."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,23 +26,32 @@ _LONGEST_RATED = 450  # Characters. A short review teaches as much about stars, 
 _FOR_COMPLAINTS = 1.7  # Complaints are few, and matter most, so texts with one come more often.
 
 
-def examples(
+class Lesson(NamedTuple):
+    kind: str
+    example: Example
+    repeats: float
+    """How often it is seen, on average."""
+
+
+def human_lessons(
     corpus: pd.DataFrame, repeats: dict[str, float], only_polarity: set[str]
-) -> Iterator[tuple[Example, float]]:
+) -> Iterator[Lesson]:
     """`repeats` is by kind: `tones`, `rated`, or a labelled set's name up to its hyphen, or `translated`.
 
-    The domains `only_polarity` mark terms otherwise than the tagger should, so their spans are not learnt.
+    The domains `only_polarity` teach no spans.
     """
     clauses = tones()
     for kind, domain, text, aspects, rating in corpus[
         ["kind", "domain", "text", "aspects", "rating"]
     ].to_numpy():
         if toned := clauses.pop(digest(text), None):
-            yield _toned(text, toned, _LABELLED_TONE), repeats["tones"]
+            yield Lesson(kind, _toned(text, toned, _LABELLED_TONE), repeats["tones"])
+        if kind not in repeats:
+            continue
         if kind == "rated" and len(text) <= _LONGEST_RATED:
             stars = 2 * STAR_WEIGHT * np.equal(rating, STARS).astype(np.float32)
-            yield Example(text, _toned(text, [], 0).words, stars), repeats[kind]
-        elif kind != "rated" and kind in repeats:
+            yield Lesson(kind, Example(text, _toned(text, [], 0).words, stars), repeats[kind])
+        elif kind != "rated":
             example = _toned(text, _implied_tones(text, aspects), _IMPLIED_TONE)
             spans = [Aspect(aspect["start"], aspect["end"], aspect["polarity"]) for aspect in aspects]
             example.words[:, :TONE] = aspect_targets(word_spans(text), spans) * TASK_WEIGHTS[:TONE]
@@ -49,7 +59,7 @@ def examples(
                 example.words[:, SPAN] = 0
             if example.words.any():
                 complains = kind != "semeval14" and any(span.polarity == "negative" for span in spans)
-                yield example, repeats[kind] * (_FOR_COMPLAINTS if complains else 1)
+                yield Lesson(kind, example, repeats[kind] * (_FOR_COMPLAINTS if complains else 1))
 
 
 def _toned(text: str, clauses: list[tuple[int, int, str]], weight: float) -> Example:
