@@ -8,7 +8,8 @@ demo: .venv/installed
 	$(BIN)/keyext rank examples/article.txt --top 10
 	$(BIN)/hsent train --data demo --aspects --out runs/demo
 	$(BIN)/hsent evaluate runs/demo --data demo
-	$(BIN)/hsent report runs/demo --data demo -o runs/report.html
+	$(BIN)/hsent report runs/demo --data demo -o runs/model.html
+	$(BIN)/hsent insights examples/reviews.csv -o runs/report.html
 
 test: .venv/installed
 	$(BIN)/ruff check .

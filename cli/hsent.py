@@ -14,6 +14,7 @@ from hsent_core.errors import UsageError
 from hsent_core.files import claimed, refuse_overwrite
 
 from .common import Tool, examples, print_json, printable, progress_bars, speaks
+from .hsent_cache import cache
 from .hsent_insights import insights
 from .hsent_opinions import opinions, tagger
 from .hsent_options import data_option, device_option, json_option, model_argument, read_options
@@ -192,5 +193,5 @@ def update(model: Path, source: str, out: Path, device: str, read: ReadOptions) 
     click.echo(f"Saved the model in {printable(out)}")
 
 
-for command in (aspects, explain, insights, report, serve, opinions, tagger):
+for command in (aspects, cache, explain, insights, report, serve, opinions, tagger):
     main.add_command(command)

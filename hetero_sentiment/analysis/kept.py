@@ -17,13 +17,16 @@ from hetero_sentiment.analysis.wording import Wording
 from hetero_sentiment.opinions.folder import FILES, TaggerFolder
 from hetero_sentiment.opinions.table import COLUMNS, Rows, mention_table
 from hetero_sentiment.opinions.tagger import OpinionTagger
-from hsent_core.cache import cache_dir, cached
+from hsent_core.cache import cache_dir
+from hsent_core.cache_upkeep import evicting, mark_used
+from hsent_core.errors import DataError
 from hsent_core.files import atomic, sha256
 from hsent_core.progress import Progress
 
 _TEXTS_AT_ONCE = 512  # A killed run loses at most this many texts' work.
 
 
+@evicting()
 def tagged(
     texts: pd.Series, folder: str | Path | None, lang: str, device: str, progress: Progress
 ) -> pd.DataFrame:
@@ -55,17 +58,16 @@ def with_themes(
     """`mentions` with their `theme` and what it was `matched` by. Without a `codebook`, one is found."""
     key = [_version("analysis"), wording.lang, _digest(mentions[["row", "term", "clause", "polarity"]])]
     if codebook is None:
-
-        def find(folder: Path) -> None:
+        path = cache_dir("mentions") / f"{_name([key, _digest(reviews[['product', 'date']])])}.toml"
+        try:
+            codebook = read_codebook(path)
+            mark_used(path)
+        except DataError:  # Absent or damaged.
             progress("Finding themes", 0, 1)
-            (folder / "themes.toml").write_text(
-                to_toml(discover(mentions, reviews, wording)), encoding="utf-8"
-            )
+            codebook = discover(mentions, reviews, wording)
+            with atomic(path) as partial:
+                partial.write_text(to_toml(codebook), encoding="utf-8")
             progress("Finding themes", 1, 1)
-
-        codebook = read_codebook(
-            cached("themes", _name([key, _digest(reviews[["product", "date"]])]), find) / "themes.toml"
-        )
     coder = Coder(codebook, wording)
     coded = _kept_table([key, to_toml(codebook)], lambda: coder.code(mentions, progress))
     return mentions.assign(**{name: coded[name].astype("string").array for name in coded}), codebook
@@ -74,7 +76,9 @@ def with_themes(
 def _kept_table(key: object, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
     path = cache_dir("mentions") / f"{_name(key)}.parquet"
     with suppress(OSError, pa.ArrowException):  # Absent or damaged: make it again.
-        return pd.read_parquet(path)
+        table = pd.read_parquet(path)
+        mark_used(path)
+        return table
     table = make()
     with atomic(path) as partial:
         table.to_parquet(partial, index=False)

@@ -8,6 +8,7 @@ from contextlib import suppress
 import numpy as np
 
 from hsent_core.cache import cache_dir
+from hsent_core.cache_upkeep import evicting, mark_used
 from hsent_core.encoder import Encoder, Vectors
 from hsent_core.files import atomic
 from hsent_core.progress import Progress
@@ -15,6 +16,7 @@ from hsent_core.progress import Progress
 _SHARD = 2048  # A killed run loses at most this many texts' work.
 
 
+@evicting()
 def cached_vectors(encoder: Encoder, texts: Sequence[str], progress: Progress) -> Vectors:
     """`encoder.embed(texts)`. Shards are cut from the sorted texts, so any order or split finds them."""
     folder = cache_dir("vectors", f"{encoder.checkpoint.digest}-{encoder.precision}")
@@ -26,6 +28,7 @@ def cached_vectors(encoder: Encoder, texts: Sequence[str], progress: Progress) -
         path = folder / f"{hashlib.sha256(json.dumps(shard).encode()).hexdigest()[:24]}.npy"
         with suppress(OSError, ValueError, EOFError):  # Absent or damaged: encode again.
             vectors[rows] = np.load(path)
+            mark_used(path)
             continue
         vectors[rows] = encoder.embed(shard)
         with atomic(path) as partial:

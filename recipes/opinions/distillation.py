@@ -104,7 +104,7 @@ def teacher_lessons(files: list[Path], asked: pd.DataFrame, epochs: float) -> li
     """The teachers' mean answers. A word's polarity counts as far as the word is likely to be in a term."""
     answers = [np.load(file) for file in files]
     words = sum(one["words"].astype(np.float32) for one in answers) / np.float32(_LEVELS * len(answers))
-    stars = np.mean([one["stars"] for one in answers], axis=0)
+    stars = np.stack([one["stars"] for one in answers]).mean(0)
     rated = asked["rating"].notna().to_numpy()
     stars[rated] = (stars[rated] + (asked["rating"].to_numpy(float)[rated, None] == STARS)) / 2
     words[:, POLARITY] *= np.sqrt(1 - words[:, SPAN, OUTSIDE, None].clip(max=1))
