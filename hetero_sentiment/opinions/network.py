@@ -1,11 +1,9 @@
 """The tagger as a torch module, and its training. Tagging itself needs none of this."""
 
 import logging
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -22,7 +20,7 @@ from hsent_core.progress import Progress, silent
 
 _WARM_UP = 0.06  # Of the steps.
 _HEADS_RATE = 1e-3  # The heads may be new, so they learn at a rate of their own.
-_SECONDS_A_CHECKPOINT = 180
+_STEPS_A_CHECKPOINT = 200
 
 log = logging.getLogger(__name__)
 
@@ -35,13 +33,14 @@ class Schedule:
     """The share of tokens that are hidden, so that a mention is told by its context too."""
     frozen_layers: int = 0
     """So many of the lowest layers stay as they are, as the embeddings always do."""
-    dropout: bool = False
-    """Off by default, since on a CPU it costs more time than it gains."""
     seed: int = 0
 
 
 class Network(nn.Module):
-    """A BERT-like encoder, with linear heads for each word's tasks and for the text's stars."""
+    """A BERT-like encoder, with linear heads for each word's tasks and for the text's stars.
+
+    It has no dropout, which on a CPU costs more time than it gains.
+    """
 
     def __init__(self, encoder: Encoder) -> None:
         super().__init__()
@@ -53,9 +52,7 @@ class Network(nn.Module):
             self.words = nn.Linear(encoder.dimension, len(TASKS) * 3)
             self.stars = nn.Linear(encoder.dimension, len(STARS))
         self.to(encoder.device).eval()
-        self._mask_id = (
-            encoder.tokenizer.token_to_id("[MASK]") or encoder.tokenizer.token_to_id("<mask>") or 0
-        )
+        self._mask_id = encoder.tokenizer.token_to_id("[MASK]") or 0
         self._bfloat16 = training_precision(encoder.device) == "bfloat16"
 
     def forward(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
@@ -107,12 +104,10 @@ class Network(nn.Module):
             tokens.shuffled(repeats, schedule.batch_tokens, schedule.seed),
         )
         optimizer, rates = self._optimizer(schedule, len(batches))
-        parts: list[Any] = [self, optimizer, rates]
+        parts = (self, optimizer, rates)
         if checkpoint and checkpoint.exists():
             for part, state in zip(parts, torch.load(checkpoint, weights_only=True), strict=True):
                 part.load_state_dict(state)
-        self.train(schedule.dropout)
-        saved = time.monotonic()
         for step, rows in enumerate(batches[rates.last_epoch :], rates.last_epoch + 1):
             loss = self._loss(tokens, rows, words, stars, schedule.masked, step) / schedule.batch_tokens
             loss.backward()
@@ -121,13 +116,10 @@ class Network(nn.Module):
             optimizer.zero_grad()
             rates.step()
             progress("Fitting", step, len(batches))
-            if step % 500 == 0:
-                log.debug("Step %d of %d: loss %.4f", step, len(batches), loss.item())
-            if checkpoint and time.monotonic() > saved + _SECONDS_A_CHECKPOINT:
+            if checkpoint and step % _STEPS_A_CHECKPOINT == 0:
+                log.debug("Step %d of %d", step, len(batches))
                 with atomic(checkpoint) as partial:
                     torch.save([part.state_dict() for part in parts], partial)
-                saved = time.monotonic()
-        self.eval()
 
     def _loss(
         self, tokens: Tokens, rows: Rows, words: Tensor, stars: Tensor, masked: float, seed: int
@@ -135,7 +127,7 @@ class Network(nn.Module):
         places, mask = tokens.places(rows)
         hidden = torch.from_numpy(np.random.default_rng(seed).random(places.shape) < masked).to(mask.device)
         word_logits, star_logits = self(tokens.ids[places].masked_fill(hidden, self._mask_id), mask)
-        of_words = (words[places] * word_logits.log_softmax(-1) * mask[..., None, None]).sum()
+        of_words = (words[places] * word_logits.log_softmax(-1))[mask].sum()
         return -of_words - (stars[rows] * star_logits.log_softmax(-1)).sum()
 
     def _optimizer(

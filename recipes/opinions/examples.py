@@ -1,7 +1,6 @@
-"""What people labelled, as examples to learn from."""
+"""The corpus as examples, and how often each tagger sees each."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,32 +25,23 @@ _LONGEST_RATED = 450  # Characters. A short review teaches as much about stars, 
 _FOR_COMPLAINTS = 1.7  # Complaints are few, and matter most, so texts with one come more often.
 
 
-class Lesson(NamedTuple):
-    kind: str
-    example: Example
-    repeats: float
-    """How often it is seen, on average."""
-
-
-def human_lessons(
+def examples(
     corpus: pd.DataFrame, repeats: dict[str, float], only_polarity: set[str]
-) -> Iterator[Lesson]:
+) -> Iterator[tuple[Example, float]]:
     """`repeats` is by kind: `tones`, `rated`, or a labelled set's name up to its hyphen, or `translated`.
 
-    The domains `only_polarity` teach no spans.
+    The domains `only_polarity` mark terms otherwise than the tagger should, so their spans are not learnt.
     """
     clauses = tones()
     for kind, domain, text, aspects, rating in corpus[
         ["kind", "domain", "text", "aspects", "rating"]
     ].to_numpy():
         if toned := clauses.pop(digest(text), None):
-            yield Lesson(kind, _toned(text, toned, _LABELLED_TONE), repeats["tones"])
-        if kind not in repeats:
-            continue
+            yield _toned(text, toned, _LABELLED_TONE), repeats["tones"]
         if kind == "rated" and len(text) <= _LONGEST_RATED:
             stars = 2 * STAR_WEIGHT * np.equal(rating, STARS).astype(np.float32)
-            yield Lesson(kind, Example(text, _toned(text, [], 0).words, stars), repeats[kind])
-        elif kind != "rated":
+            yield Example(text, _toned(text, [], 0).words, stars), repeats[kind]
+        elif kind != "rated" and kind in repeats:
             example = _toned(text, _implied_tones(text, aspects), _IMPLIED_TONE)
             spans = [Aspect(aspect["start"], aspect["end"], aspect["polarity"]) for aspect in aspects]
             example.words[:, :TONE] = aspect_targets(word_spans(text), spans) * TASK_WEIGHTS[:TONE]
@@ -59,7 +49,7 @@ def human_lessons(
                 example.words[:, SPAN] = 0
             if example.words.any():
                 complains = kind != "semeval14" and any(span.polarity == "negative" for span in spans)
-                yield Lesson(kind, example, repeats[kind] * (_FOR_COMPLAINTS if complains else 1))
+                yield example, repeats[kind] * (_FOR_COMPLAINTS if complains else 1)
 
 
 def _toned(text: str, clauses: list[tuple[int, int, str]], weight: float) -> Example:
