@@ -51,9 +51,9 @@ def clear() -> None:
 
 
 def mark_used(path: Path) -> None:
-    """Puts a file last in line for eviction."""
+    """Puts a file last in line for eviction. Many file systems would not note the access by themselves."""
     with suppress(OSError):  # A shared cache may be read-only.
-        os.utime(path)
+        os.utime(path, ns=(time.time_ns(), path.stat().st_mtime_ns))
 
 
 @contextmanager
@@ -64,14 +64,18 @@ def evicting() -> Iterator[None]:
     """
     limit, began = size_limit(), time.time() - _CLOCK_SLACK
     yield
-    files = sorted((file for kind in EVICTED for file in _files(kind)), key=lambda file: file[1].st_mtime)
+    files = sorted((file for kind in EVICTED for file in _files(kind)), key=lambda file: _used(file[1]))
     excess = sum(stat.st_size for _, stat in files) - limit
     for path, stat in files:
-        if excess <= 0 or stat.st_mtime >= began:
+        if excess <= 0 or _used(stat) >= began:
             break
         with suppress(OSError):
             path.unlink()
         excess -= stat.st_size
+
+
+def _used(stat: os.stat_result) -> float:
+    return max(stat.st_atime, stat.st_mtime)
 
 
 def _entries(kind: str) -> list[Path]:
