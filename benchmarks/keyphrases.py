@@ -1,6 +1,6 @@
 """F1@5 / 10 / 15 of our methods and the peers: python -m benchmarks.keyphrases DATA/keyphrases
 
-Run `recipes.keyphrase_rankers` first, for the cross-fitted rankers. Each finished cell is kept in
+Run both recipes in `recipes.keyphrases` first, for the cross-fitted rankers. Each finished cell is kept in
 --results with the code's version, so a run can be stopped and resumed, and changed code is measured again.
 """
 
@@ -44,11 +44,14 @@ def side_by_side(extractors: dict[str, KeyphraseExtractor], documents: list[Docu
     """Each extractor's phrases. Those that read alike share one pass of the tagger and the encoder."""
     alike = defaultdict(list)
     for row, e in extractors.items():
-        alike[e._encoder and e._encoder.name, e._method.window, e._method.grammar].append(row)
+        alike[e._encoder and e._encoder.name, e._method.window, e._method.opening, e._method.grammar].append(
+            row
+        )
     predictions: Predictions = {row: [] for row in extractors}
     for rows, batch in product(alike.values(), batches(documents)):
         first = extractors[rows[0]]
-        for analysis, lazy in analyse_and_encode(batch, first._finder, first._encoder, first._method.window):
+        reading = first._encoder, first._method.window, first._method.opening
+        for analysis, lazy in analyse_and_encode(batch, first._finder, *reading):
             windows = list(lazy)
             for row in rows:
                 select, score = extractors[row]._select, extractors[row]._method.score
@@ -57,9 +60,11 @@ def side_by_side(extractors: dict[str, KeyphraseExtractor], documents: list[Docu
     return predictions
 
 
-def extractor_of(row: str, lang: str, fold: int | None, cross_fitted: Path) -> KeyphraseExtractor:
+def extractor_of(row: str, name: str, fold: int | None, cross_fitted: Path) -> KeyphraseExtractor:
+    lang = SETS[name]
     if row in RANKERS:
-        ranker = row if fold is None else cross_fitted / f"{row}-{fold}.json"
+        never_saw_it = fold is None or (row, name) == ("broad", "www")
+        ranker = row if never_saw_it else cross_fitted / f"{row}-{fold}.json"
         return KeyphraseExtractor(ranker=ranker, lang=lang)
     method, _, encoder = row.partition(":")
     return KeyphraseExtractor(method, lang=lang, encoder=encoder or None)
@@ -78,7 +83,7 @@ def measure(rows: list[str], name: str, data: Path, cross_fitted: Path) -> Itera
     documents = [document for fold in folds.values() for document in fold]
     own = [row for row in rows if row not in PEERS and row not in RECALLS]
     by_fold = [
-        side_by_side({row: extractor_of(row, lang, fold, cross_fitted) for row in own}, held_out)
+        side_by_side({row: extractor_of(row, name, fold, cross_fitted) for row in own}, held_out)
         for fold, held_out in folds.items()
     ]
     for row in rows:

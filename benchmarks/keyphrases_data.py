@@ -2,12 +2,14 @@
 
 import gzip
 import json
+import random
 from collections import defaultdict
 from pathlib import Path
 
 from keyext.documents import Document, as_document
 
 CROSS_FITTED = Path("runs/cross-fitted")
+LEFT_OUT = Path("runs/left-out")
 
 
 def read_set(data: Path, name: str) -> dict[int | None, list[Document]]:
@@ -17,3 +19,10 @@ def read_set(data: Path, name: str) -> dict[int | None, list[Document]]:
         for record in map(json.loads, lines):
             folds[record.get("fold")].append(as_document(record))
     return dict(folds)
+
+
+def sample(data: Path, name: str, most: int | None = None) -> list[Document]:
+    """The first `most` documents of a set, in a seeded random order."""
+    documents = [document for fold in read_set(data, name).values() for document in fold]
+    random.Random(0).shuffle(documents)
+    return documents[:most]

@@ -10,7 +10,7 @@ import time
 from itertools import cycle, islice
 from pathlib import Path
 
-from benchmarks.keyphrases_data import read_set
+from benchmarks.keyphrases_data import read_set, sample
 from hsent_core.encoder import DEFAULT_ENCODER
 
 ARTICLE = Path(__file__).parents[1] / "examples" / "article.txt"
@@ -60,25 +60,33 @@ def cold(data: Path) -> None:
     print(f"| `keyext --help` | {usage:.2f} |", flush=True)
 
 
-def warm(data: Path) -> None:
+def warm(data: Path, most: int | None = None) -> None:
     from benchmarks.keyphrases import ours
-    from benchmarks.keyphrases_peers import Extract, keybert, yake
+    from benchmarks.keyphrases_peers import keybert, yake
     from keyext import KeyphraseExtractor
-    from keyext.evaluation.matching import f1_scores
 
-    documents, warm_up = read_set(data, "inspec.test")[None], read_set(data, "inspec.dev")[None][:8]
-
-    def timed(name: str, extract: Extract, baseline: float | None = None) -> float:
-        extract(warm_up)
-        started = time.perf_counter()
-        predictions = extract(documents)
-        seconds, f1 = time.perf_counter() - started, 100 * f1_scores(documents, predictions)["f1@10"]
-        ratio = f", {baseline / seconds:.1f} times as fast" if baseline else ""
-        print(f"| {name} | {seconds:.1f}{ratio} | {f1:.1f} |", flush=True)
-        return seconds
-
-    print("| Inspec test, after loading | Seconds | F1@10 |\n|---|---|---|")
-    seconds = timed("KeyBERT with KeyphraseVectorizers", keybert("en"))
-    timed("`keyext`", ours(KeyphraseExtractor()), seconds)
-    seconds = timed("YAKE", yake("en"))
-    timed("`keyext --ranker light`", ours(KeyphraseExtractor(ranker="light")), seconds)
+    extractors = {
+        "KeyBERT with KeyphraseVectorizers": keybert("en"),
+        "`keyext`": ours(KeyphraseExtractor()),
+        "`keyext --ranker general`": ours(KeyphraseExtractor(ranker="general")),
+        "`keyext --ranker light`": ours(KeyphraseExtractor(ranker="light")),
+        "YAKE": yake("en"),
+    }
+    for extract in extractors.values():
+        extract(sample(data, "inspec.dev", 4))
+    cells: dict[str, list[str]] = {name: [] for name in extractors}
+    for documents in (sample(data, name, most) for name in ("inspec.test", "www")):
+        seconds = dict.fromkeys(extractors, 0.0)
+        # In turns, so that a slow spell hits all alike. Ours share the tagger's memory of words, and the
+        # default goes first, so it gains nothing from the others.
+        for half in (documents[::2], documents[1::2]):
+            for name, extract in extractors.items():
+                started = time.perf_counter()
+                extract(half)
+                seconds[name] += time.perf_counter() - started
+        slowest = seconds["KeyBERT with KeyphraseVectorizers"]
+        for name, taken in seconds.items():
+            cells[name].append(f"{taken:.1f} ({slowest / taken:.1f})")
+    print("| Seconds after loading (times as fast as KeyBERT) | Inspec test | www |\n|---|---|---|")
+    for name, row in cells.items():
+        print(f"| {name} | {' | '.join(row)} |", flush=True)

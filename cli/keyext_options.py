@@ -39,8 +39,8 @@ model_options = _together(
 steering_options = _together(
     click.option(
         "--candidates",
-        type=click.Choice(["nested", "pattern", "noun-chunks"]),
-        help="What may be a phrase.  [default: nested for fitted, else pattern]",
+        type=click.Choice(["terms", "nested", "pattern", "noun-chunks"]),
+        help="What may be a phrase.  [default: the ranker's own, else pattern]",
     ),
     click.option("--phrases", metavar="FILE", help="Rank only the phrases in this file, one a line."),
     click.option("--stop-phrases", metavar="FILE", help="Leave out the phrases in this file, one a line."),

@@ -16,6 +16,7 @@ KINDS = {
     "mentions": "Mentions and themes of your texts, with their sentences",
     "encoders": "Downloaded encoders",
     "adapted": "Encoders with an adapter merged in",
+    "shallow": "The first layers of encoders",
     "onnx": "Encoders exported for the CPU",
     "spacy": "Downloaded spaCy pipelines",
     "downloads": "Downloaded archives of public data sets",

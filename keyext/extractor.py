@@ -11,7 +11,7 @@ from hsent_core.errors import UsageError
 from hsent_core.progress import Progress, silent
 from keyext.documents import Document, DocumentLike, Keyphrase, batches
 from keyext.rankers import METHODS, WITH_ENCODER, unsupervised
-from keyext.rankers.fitted import Ranker, default_ranker
+from keyext.rankers.fitted import DESIGNS, Ranker, default_ranker
 from keyext.rankers.method import Scores
 from keyext.selection import Selector
 from keyext.text.candidates import Analysis, CandidateFinder
@@ -26,7 +26,8 @@ class KeyphraseExtractor:
 
     Args:
         method: `fitted`, or one that uses no labels, such as `hguke` or `tfidf`.
-        ranker: For `fitted`: `general`, `science`, `news`, `light`, `multilingual`, or a file from `fit`.
+        ranker: For `fitted`: `broad`, `general`, `science`, `news`, `light`, `multilingual`, or a file
+            from `fit`.
         lang: The documents' language. It picks the spaCy pipeline, and the default ranker and encoder.
         encoder: A Hugging Face name or folder.
         device: Where the encoder runs: `auto`, `cpu` or `cuda`.
@@ -62,9 +63,10 @@ class KeyphraseExtractor:
         self._ranker, encoder = _choose_models(
             method, ranker, lang, None if encoder is None else str(encoder)
         )
-        self._encoder = Encoder(encoder, device=device) if encoder else None
+        source = self._ranker.encoder_source(encoder) if self._ranker and encoder else encoder
+        self._encoder = Encoder(source, device=device) if source else None
         if self._ranker:
-            self._method = self._ranker.method(self._encoder.tokenizer if self._encoder else None)
+            self._method = self._ranker.method(self._encoder)
         else:
             self._method = unsupervised(method, self._encoder)
         limits: dict[str, Any] = {
@@ -75,12 +77,17 @@ class KeyphraseExtractor:
         }
         grammar, seeds = candidates or self._method.grammar, _listed(seeds)
         self._finder = CandidateFinder(lang, grammar, **limits)
+        # Seeds and diversity compare meanings, which takes all of an encoder's layers.
+        whole = self._encoder
+        if encoder and source != encoder and (seeds or diversity):
+            whole = Encoder(encoder, device=device)
         self._selector = Selector(
             lang,
-            nested=grammar == "nested" and phrases is None,
+            nested=grammar in ("nested", "terms") and phrases is None,
+            crowding=DESIGNS[self._ranker.format].crowding if self._ranker and phrases is None else 0,
             diversity=diversity,
             seeds={self._finder.tagger.key(seed): seed for seed in seeds},
-            embed=self._encoder.embed if self._encoder else None,
+            embed=whole.embed if whole else None,
         )
         options = {"ranker": self._ranker, "lang": lang, "encoder": encoder, "device": device, **limits}
         self._other_languages: set[str] = set()
@@ -141,8 +148,9 @@ class KeyphraseExtractor:
 
     def _rank_batch(self, documents: list[Document], top: int) -> list[list[Keyphrase]]:
         with one_blas_thread():
-            encoder = self._encoder if self._method.window else None
-            read = analyse_and_encode(documents, self._finder, encoder, self._method.window)
+            window, opening = self._method.window, self._method.opening
+            encoder = self._encoder if window else None
+            read = analyse_and_encode(documents, self._finder, encoder, window, opening)
             return [
                 self._select(found, self._method.score(found, windows), top) if found.candidates else []
                 for found, windows in read

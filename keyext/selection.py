@@ -1,6 +1,6 @@
 """From scored candidates to the final list: seed terms, near-duplicates and diversity."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -25,6 +25,8 @@ class Selector:
 
     Args:
         nested: Whether candidates may be parts of one another, which calls for a penalty on overlap.
+        crowding: The share of its score that a phrase loses for each pick, past the first, that has the
+            commonest of its words. It keeps the variants of one name from filling the list.
         seeds: The spelling of each seed term, by its key.
         embed: An encoder of phrases. Without one, resemblance is shared words alone.
     """
@@ -34,12 +36,14 @@ class Selector:
         lang: str,
         *,
         nested: bool,
+        crowding: float = 0.0,
         diversity: float = 0.0,
         seeds: dict[str, str] | None = None,
         embed: Embed | None = None,
     ) -> None:
         self._stemmer = Stemmer.Stemmer(lang)
         self._nested, self._diversity, self._embed = nested, diversity, embed
+        self._crowding = crowding
         self._seed_stems = [self._stems(key) for key in seeds or ()]
         self._seed_vectors = unit(embed(list(seeds.values()))) if embed and seeds else None
 
@@ -60,10 +64,18 @@ class Selector:
         vectors = unit(self._embed(list(map(spell, pool)))) if self._embed and self._diversity else None
 
         kept, available = np.ones(len(pool)), np.ones(len(pool), dtype=bool)
+        uses: Counter[str] = Counter()
+        room = np.ones(len(pool))
         chosen: list[tuple[Candidate, float]] = []
         while len(chosen) < top and available.any():
-            pick = int(np.where(available, relevance * kept, -1).argmax())
-            chosen.append((pool[pick], float(relevance[pick] * kept[pick])))
+            left = np.where(available, relevance * kept * room, -1)
+            pick = int(left.argmax())
+            chosen.append((pool[pick], float(left[pick])))
+            uses.update(bags[pick])
+            for stem in bags[pick] if self._crowding else ():
+                if uses[stem] > 1:
+                    crowded = holders[stem]
+                    room[crowded] = np.minimum(room[crowded], (1 - self._crowding) ** (uses[stem] - 1))
             shared = np.bincount([p for stem in bags[pick] for p in holders[stem]], minlength=len(pool))
             overlap = 2 * shared / (sizes + sizes[pick])
             available &= overlap < 1  # The same stems, in any order, rank once.

@@ -3,18 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from hsent_core.encoder import Vectors, pool_spans, unit
+from hsent_core.encoder import Encoder, Vectors, pool_spans, unit
 from keyext.rankers.frequencies import idf
 from keyext.rankers.method import Scores, Windows
 from keyext.text.candidates import Analysis, Candidate, acronyms
 from keyext.text.words import composed
 
 SHORTLIST = 1000
+WINDOW = 256  # Tokens.
 _SAMPLED_OCCURRENCES = 8
 _NEIGHBOURS = {
     **{"noun": "NP", "adjective": "J", "participle": "GD", "determiner": "TS", "preposition": "I"},
@@ -39,22 +41,40 @@ class Features:
         return np.array([self.columns[name] for name in names], dtype=np.float32).T
 
 
-def describe(analysis: Analysis, windows: Windows, tokenizer: Tokenizer | None) -> Features:
+def describe(analysis: Analysis, windows: Windows, encoder: Encoder | None) -> Features:
+    """The features of format 1, whose encoder reads the whole text."""
+    shortlist, phrases, columns = _without_encoder(analysis)
+    vectors = np.zeros((len(shortlist), 0), dtype=np.float32)
+    if encoder is not None:
+        vectors, meaning = _meaning(phrases, windows)
+        columns.update([*meaning, *_word_pieces(phrases, encoder.tokenizer)])
+    return Features(shortlist, columns, vectors)
+
+
+def describe_text(analysis: Analysis, tokenizer: Tokenizer) -> Features:
+    """The features of format 2 that need no vectors. `excerpt` adds the others."""
+    shortlist, phrases, columns = _without_encoder(analysis)
+    columns.update([*_word_pieces(phrases, tokenizer), *_prominence(phrases)])
+    return Features(shortlist, columns, np.zeros((len(shortlist), 0), dtype=np.float32))
+
+
+def weight(candidate: Candidate) -> int:
+    """How much a phrase's repeats say for it. A longer phrase seldom repeats by chance."""
+    return (len(candidate.ranges) - 1) * min(candidate.key.count(" ") + 1, 3) ** 2
+
+
+def _without_encoder(analysis: Analysis) -> tuple[list[int], "_Phrases", dict[str, NDArray]]:
     shortlist = _shortlist(analysis.candidates)
     phrases = _Phrases(analysis, [analysis.candidates[index] for index in shortlist])
     columns = dict([*_grammar(phrases), *_spelling(phrases), *_position(phrases), *_repetition(phrases)])
     if analysis.language.code == "en":
         columns.update(_rarity(phrases))
-    vectors = np.zeros((len(shortlist), 0), dtype=np.float32)
-    if tokenizer is not None:
-        vectors, meaning = _meaning(phrases, windows)
-        columns.update([*meaning, *_word_pieces(phrases, tokenizer)])
-    return Features(shortlist, columns, vectors)
+    return shortlist, phrases, columns
 
 
 def _shortlist(candidates: list[Candidate]) -> list[int]:
     """The indices of at most `SHORTLIST` candidates: the most repeated, then the earliest."""
-    weights = [(len(c.ranges) - 1) * min(c.key.count(" ") + 1, 3) ** 2 for c in candidates]
+    weights = list(map(weight, candidates))
     return sorted(np.argsort(-np.array(weights), kind="stable")[:SHORTLIST].tolist())
 
 
@@ -92,9 +112,12 @@ class _Phrases:
         yield f"{name}_last", by_member[self.first_member + self.lengths - 1]
 
     def is_a(self, kinds: str) -> NDArray[np.bool_]:
-        table = np.zeros(128, dtype=bool)
-        table[list(kinds.encode())] = True
-        return table[self.kinds]
+        return _membership(kinds)[self.kinds]
+
+
+@cache
+def _membership(kinds: str) -> NDArray[np.bool_]:
+    return np.isin(np.arange(128), list(kinds.encode()))
 
 
 def _concatenated_ranges(starts: Indices, lengths: Indices) -> Indices:
@@ -196,6 +219,18 @@ def _repetition(p: _Phrases) -> Columns:
     yield "is_expansion", np.array([key in pairs for key in keys])
     yield "is_acronym", np.array([key in short_forms for key in keys])
     yield "acronym_count", np.log1p([counts.get(pairs.get(key, ""), 0) * scale for key in keys])
+
+
+def _prominence(p: _Phrases) -> Columns:
+    """How a phrase's repeats compare with those of the others, wherever in the text they stand."""
+    whole = p.total(~p.is_a("JNP")[p.starts - 1] & ~p.is_a("JNP")[p.ends])
+    for name, counts in {"count": p.counts, "whole": whole}.items():
+        yield f"{name}_of_most", counts / max(counts.max(), 2)
+        longer = counts * (p.lengths > 1)
+        yield f"{name}_of_most_longer", longer / max(longer.max(), 2)
+    yield "whole_rank", _log_rank(whole)
+    reach = p.starts[p.first + p.counts - 1] - p.starts[p.first]
+    yield "density", np.log1p(100 * (p.counts - 1) / (reach + 200))
 
 
 def _rarity(p: _Phrases) -> Columns:

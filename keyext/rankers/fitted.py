@@ -4,28 +4,44 @@ import hashlib
 import json
 import logging
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer
 
-from hsent_core.encoder import Vectors
+from hsent_core.encoder import Encoder, Vectors
+from hsent_core.encoder.shallow import first_layers
 from hsent_core.errors import DataError, UsageError, first_line
 from hsent_core.files import atomic
 from keyext.documents import Document
-from keyext.rankers import RANKERS
-from keyext.rankers.features import Features, describe
+from keyext.rankers import RANKERS, excerpt, features
+from keyext.rankers.features import WINDOW, Features
 from keyext.rankers.method import Method, Scores, Windows
 from keyext.text.candidates import Analysis
 
-FORMAT = 1
 MAX_FILE_BYTES = 32 * 2**20
 SHIPPED = Path(__file__).with_name("shipped")
-WINDOW = 256
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Design:
+    """How the rankers of one format read a document."""
+
+    describe: Callable[[Analysis, Windows, Encoder | None], Features]
+    grammar: str
+    opening: int | None = None
+    crowding: float = 0.0
+    """As for `Selector`."""
+
+
+DESIGNS = {
+    1: Design(features.describe, "nested"),
+    2: Design(excerpt.describe, "terms", excerpt.OPENING, crowding=0.3),
+}
 
 
 @dataclass(frozen=True)
@@ -64,15 +80,27 @@ class Ranker:
     network: Network
     fingerprints: frozenset[str]
     """The `fingerprint` of each document that it was fitted on."""
+    format: int = 1
+    """One of `DESIGNS`."""
+    layers: int | None = None
+    """How many of the encoder's first layers it uses, if not all."""
+    part_discount: float = 0.0
+    """The share of its score that a phrase loses if it is only ever a part of longer noun phrases."""
 
-    def method(self, tokenizer: Tokenizer | None) -> Method:
+    def encoder_source(self, name: str) -> str | Path:
+        """What to give `Encoder`, from the name of the ranker's encoder or the folder of a copy."""
+        return first_layers(name, self.layers) if self.layers else name
+
+    def method(self, encoder: Encoder | None) -> Method:
+        design = DESIGNS[self.format]
+
         def score(analysis: Analysis, windows: Windows) -> Scores:
-            described = describe(analysis, windows, tokenizer)
+            described = design.describe(analysis, windows, encoder)
             scores = np.zeros(len(analysis.candidates))
             scores[described.shortlist] = self.score(described)
             return scores
 
-        return Method(score, WINDOW if self.encoder else None, "nested")
+        return Method(score, WINDOW if self.encoder else None, design.grammar, opening=design.opening)
 
     def score(self, described: Features) -> Scores:
         """The chance that each shortlisted candidate is a keyphrase."""
@@ -80,7 +108,8 @@ class Ranker:
             raise _damaged(self.name, f"no feature is called {min(unknown)}")
         if described.vectors.shape[1] != len(self.network.projection):
             raise _damaged(self.name, "it does not fit the encoder's vectors")
-        return self.network(described.matrix(self.features), described.vectors)
+        scores = self.network(described.matrix(self.features), described.vectors)
+        return scores * np.where(described.columns["whole_ever"], 1, 1 - self.part_discount)
 
     def check(self, lang: str, encoder: str | None) -> None:
         """Refuse a language or an encoder that the weights were not fitted for."""
@@ -106,7 +135,7 @@ class Ranker:
 
     def save(self, path: str | Path) -> None:
         stored = {
-            "format": FORMAT,
+            "format": self.format,
             "language": self.language,
             "encoder": self.encoder,
             "fitted_on": self.fitted_on,
@@ -114,6 +143,8 @@ class Ranker:
             **{name: np.round(array.astype(float), 4).tolist() for name, array in vars(self.network).items()},
             "fingerprints": " ".join(sorted(self.fingerprints)),
         }
+        if self.format > 1:
+            stored |= {"layers": self.layers, "part_discount": self.part_discount}
         lines = (
             f"{json.dumps(key)}:{json.dumps(value, separators=(',', ':'))}" for key, value in stored.items()
         )
@@ -125,10 +156,10 @@ class Ranker:
         """A shipped ranker by name, or a file."""
         stored = _read(name)
         try:
-            if stored["format"] != FORMAT:
+            if stored["format"] not in DESIGNS:
                 raise DataError(
-                    f"The ranker {name} has format {int(stored['format'])}, and this version reads format "
-                    f"{FORMAT}. Upgrade hetero-sentiment."
+                    f"The ranker {name} has format {int(stored['format'])}, and this version reads formats "
+                    f"up to {max(DESIGNS)}. Upgrade hetero-sentiment."
                 )
             texts = [
                 stored["language"] or "",
@@ -139,6 +170,8 @@ class Ranker:
             if not stored["features"] or not all(isinstance(text, str) for text in texts):
                 raise ValueError("a name is not text")
             described = {key: stored[key] for key in ("language", "encoder", "fitted_on", "features")}
+            if stored["format"] > 1:
+                described |= _of_format_2(stored)
             seen = frozenset(stored["fingerprints"].split())
             return cls(str(name), **described, network=_network(stored), fingerprints=seen)
         except DataError:
@@ -150,7 +183,7 @@ class Ranker:
 
 
 def default_ranker(lang: str) -> str:
-    return "general" if lang == "en" else "multilingual"
+    return "broad" if lang == "en" else "multilingual"
 
 
 def fingerprint(document: Document) -> str:
@@ -169,6 +202,17 @@ def _read(name: str | Path) -> Any:
         return json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:
         raise _damaged(name, "it is not complete JSON") from error
+
+
+def _of_format_2(stored: dict[str, Any]) -> dict[str, Any]:
+    layers, discount = stored["layers"], stored["part_discount"]
+    if not stored["encoder"]:
+        raise ValueError("it names no encoder")
+    if layers is not None and not (type(layers) is int and layers > 0):
+        raise ValueError("layers is no positive whole number")
+    if not 0 <= discount <= 1:
+        raise ValueError("part_discount is not from 0 to 1")
+    return {"format": stored["format"], "layers": layers, "part_discount": discount}
 
 
 def _network(stored: dict[str, Any]) -> Network:

@@ -22,6 +22,8 @@ class Method:
     grammar: str = "pattern"
     by_occurrence: bool = False
     """Whether it scores each occurrence apart, so that the paper's protocol may list a phrase again."""
+    opening: int | None = None
+    """How many of a text's first characters it needs the token vectors of, if not all."""
 
 
 def relative(scores: NDArray[np.floating]) -> Scores:

@@ -11,6 +11,7 @@ from keyext.documents import DocumentLike, Span, batches
 from keyext.text.cleaning import CleanText, clean
 from keyext.text.languages import Language, get_language
 from keyext.text.names import find_names
+from keyext.text.readable import readable
 from keyext.text.variants import merge_spellings, separate_acronyms
 from keyext.text.words import PhraseSet, Range, Tagger, Words
 
@@ -101,6 +102,11 @@ def nested_phrases(words: Words, language: Language) -> Iterator[Range]:
             yield found
 
 
+def terms(words: Words, language: Language) -> Iterator[Range]:
+    """The nested phrases, less greetings, dates and fragments."""
+    return readable(words, nested_phrases(words, language), language.code)
+
+
 def _by_shape(words: Words, language: Language) -> Iterator[Range]:
     shape = _NESTED_ADJECTIVES_LAST if language.adjectives_follow else _NESTED
     for first in re.finditer(f"(?=([JNPGDR][JNPGDCSO]{{0,{_LONGEST_NESTED - 1}}}))", words.kinds):
@@ -133,6 +139,7 @@ def acronyms(words: Words) -> Iterator[tuple[Range, Range]]:
 GRAMMARS: dict[str, Callable[[Words, Language], Iterator[Range]]] = {
     "pattern": noun_phrases,
     "nested": nested_phrases,
+    "terms": terms,
     "noun-chunks": noun_chunks,
 }
 

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from zipfile import BadZipFile
 
+import numpy as np
+
 from hsent_core.cache import cached
 from hsent_core.downloads import fetch
 from hsent_core.errors import DataError
@@ -40,6 +42,8 @@ def load_pipeline(name: str, *, parser: bool = False) -> "spacy.Language":
     nlp = spacy.load(locate(name), exclude=unused)
     # thinc's bundled BLIS has no kernels for recent CPUs; NumPy's BLAS multiplies several times as fast.
     ops = NumpyOps(use_blis=False)
+    # On some virtual machines OpenBLAS runs at a third of its speed until it has done one larger product.
+    np.ones((400, 400), np.float32) @ np.ones((400, 400), np.float32)
     for _, component in nlp.pipeline:
         for layer in component.model.walk() if hasattr(component, "model") else ():
             layer.ops = ops

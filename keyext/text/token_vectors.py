@@ -44,19 +44,30 @@ def one_blas_thread() -> Iterator[None]:
 
 
 def analyse_and_encode(
-    documents: list[Document], finder: CandidateFinder, encoder: Encoder | None, size: int | None
+    documents: list[Document],
+    finder: CandidateFinder,
+    encoder: Encoder | None,
+    size: int | None,
+    opening: int | None = None,
 ) -> Iterator[tuple[Analysis, Iterable[Window]]]:
     """Each document's candidates, and its token vectors in windows of at most `size` tokens.
 
+    With `opening`, only the words within that many characters are encoded.
     The windows may be lazy: consume those of one document before taking the next.
     """
     texts = [clean(document, finder.tagger.language.is_word) for document in documents]
     if encoder is None:
         return ((analysis, ()) for analysis in finder.analyse_clean(texts))
-    plain = [text.text for text in texts]
+    plain = [_first_words(text.text, opening) for text in texts]
     long = max(map(len, plain), default=0) > _LONGEST_ENCODED_AHEAD
     encoded = (_encode if long else _encode_ahead)(encoder, plain, size)
     return zip(finder.analyse_clean(texts), encoded, strict=True)
+
+
+def _first_words(text: str, most: int | None) -> str:
+    if most is None or len(text) <= most:
+        return text
+    return text[: max(text.rfind(" ", 0, most), most // 2)]
 
 
 def _encode_ahead(encoder: Encoder, texts: Sequence[str], size: int | None) -> Iterator[Iterable[Window]]:

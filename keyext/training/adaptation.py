@@ -17,8 +17,8 @@ from keyext.documents import Document, batches
 from keyext.evaluation.gold import Data, load_gold
 from keyext.evaluation.matching import CUTS, f1_scores, gold_keys, match_key
 from keyext.extractor import KeyphraseExtractor
-from keyext.rankers.features import Features, describe
-from keyext.rankers.fitted import WINDOW, Ranker, default_ranker, fingerprint
+from keyext.rankers.features import WINDOW, Features
+from keyext.rankers.fitted import DESIGNS, Ranker, default_ranker, fingerprint
 from keyext.selection import Selector
 from keyext.text.candidates import Candidate, CandidateFinder
 from keyext.text.languages import get_language
@@ -81,11 +81,12 @@ def fit(
 
     local = str(Path(encoder).resolve() if Path(encoder).is_dir() else encoder) if encoder else None
     chosen = base.encoder if local is None or base.was_fitted_with(local) else local
-    model = Encoder(local or chosen, device=device) if chosen else None
-    labelled = list(label(documents, lang, model, progress))
+    source = base.encoder_source(local or chosen) if chosen and chosen == base.encoder else chosen
+    model = Encoder(source, device=device) if source else None
+    labelled = list(label(documents, lang, model, base.format, progress))
     _require_enough(sum(True in item.labels for item in labelled), name, "with a keyphrase in their text")
     documents = [item.document for item in labelled]
-    selector = Selector(lang, nested=True)
+    selector = Selector(lang, nested=True, crowding=DESIGNS[base.format].crowding)
     if chosen == base.encoder:
         start, before = base, [item.predict(base, selector) for item in labelled]
     else:
@@ -108,16 +109,21 @@ def fit(
 
 
 def label(
-    documents: Sequence[Document], lang: str, encoder: Encoder | None, progress: Progress = silent
+    documents: Sequence[Document],
+    lang: str,
+    encoder: Encoder | None,
+    format: int,
+    progress: Progress = silent,
 ) -> Iterator[Labelled]:
     """Describe each document that has candidates, and mark those that are its keyphrases."""
-    finder, done = CandidateFinder(lang, "nested"), 0
+    design = DESIGNS[format]
+    finder, done = CandidateFinder(lang, design.grammar), 0
     for batch in batches(documents):
         for document, (analysis, windows) in zip(
-            batch, analyse_and_encode(batch, finder, encoder, WINDOW), strict=True
+            batch, analyse_and_encode(batch, finder, encoder, WINDOW, design.opening), strict=True
         ):
             if analysis.candidates:
-                described = describe(analysis, windows, encoder.tokenizer if encoder else None)
+                described = design.describe(analysis, windows, encoder)
                 candidates = [analysis.candidates[index] for index in described.shortlist]
                 spellings, gold = {c.key: analysis.spelling(c) for c in candidates}, gold_keys(document)
                 labels = np.array([match_key(spelling) in gold for spelling in spellings.values()])
@@ -139,13 +145,14 @@ def _for_another_encoder(base: Ranker, labelled: list[Labelled]) -> Ranker:
     network = replace(
         base.network, mean=fresh.mean, scale=fresh.scale, projection=fresh.projection / np.float32(10)
     )
-    return replace(base, network=network)
+    return replace(base, network=network, layers=None)
 
 
 def _adapt(start: Ranker, labelled: list[Labelled]) -> Ranker:
     examples = [item.example(start.features) for item in labelled]
     steps = min(10 + len(labelled) // 2, 1000)  # Few documents leave it close to where it started.
-    return replace(start, network=train(start.network, examples, steps=steps, rate=2e-3))
+    # The user's own labels now say whether a part of a noun phrase will do.
+    return replace(start, network=train(start.network, examples, steps=steps, rate=2e-3), part_discount=0.0)
 
 
 def _cross_validate(

@@ -25,8 +25,10 @@ class Example:
     """One document's shortlisted candidates."""
 
     features: Vectors  # (n, f)
-    vectors: Vectors  # (n, d)
+    vectors: NDArray[np.floating]  # (n, d), in half precision where memory is short.
     labels: NDArray[np.bool_]  # (n,)
+    stands_for: float = 1.0
+    """How many of the document's other candidates each one that is no keyphrase stands for."""
 
 
 def random_network(examples: Sequence[Example], *, hidden: int, projected: int, seed: int = 0) -> Network:
@@ -89,7 +91,7 @@ def train(
         optimiser.param_groups[0]["lr"] = rate * min(10 * (step + 1) / steps, (1 - step / steps) / 0.9)
         drawn = [_sample(examples[i], rng) for i in rng.choice(len(examples), DOCUMENTS_PER_STEP, p=chances)]
         features, vectors, labels, stands_for = (np.concatenate(part) for part in zip(*drawn, strict=True))
-        projected = torch.from_numpy(vectors) @ learnt["projection"] * _VECTOR_GAIN
+        projected = torch.from_numpy(vectors).float() @ learnt["projection"] * _VECTOR_GAIN
         projected = projected * keep((len(labels), 1), _VECTOR_DROPOUT)
         inputs = torch.hstack([torch.from_numpy(start.standardise(features)), projected])
         hidden = functional.relu(inputs @ learnt["hidden"] + learnt["hidden_bias"])
@@ -108,5 +110,5 @@ def train(
 def _sample(example: Example, rng: np.random.Generator) -> tuple[NDArray, ...]:
     chance = min(_NEGATIVES / len(example.labels), 1)
     kept = example.labels | (rng.random(len(example.labels)) < chance)
-    stands_for = np.where(example.labels[kept], 1, 1 / chance).astype(np.float32)
+    stands_for = np.where(example.labels[kept], 1, example.stands_for / chance).astype(np.float32)
     return example.features[kept], example.vectors[kept], example.labels[kept], stands_for

@@ -80,7 +80,6 @@ def test_a_table_by_default():
     assert int(pump[-1]) == ARTICLE.read_text().lower().count("heat pump")
 
 
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="general prefers longer, rarer phrases")
 def test_the_subject_of_an_article_comes_first():
     _, _, first, *others = run("rank", ARTICLE, "--top", 3).stdout.splitlines()
     assert first.split()[:3] == ["1", "heat", "pump"] and len(others) == 2

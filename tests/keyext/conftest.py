@@ -12,7 +12,7 @@ def article():
 
 
 @pytest.fixture(scope="session")
-def general():
+def default():
     return KeyphraseExtractor()
 
 

@@ -24,7 +24,7 @@ def rank(text, top=15, **options):
     return texts(KeyphraseExtractor(ranker="light", **options).rank(text, top=top))
 
 
-@pytest.mark.parametrize("ranker", ["general", "science", "news", "light"])
+@pytest.mark.parametrize("ranker", ["broad", "general", "science", "news", "light"])
 def test_each_shipped_ranker_finds_what_an_article_is_about(ranker, article):
     phrases = KeyphraseExtractor(ranker=ranker).rank(article)
     assert {"heat pump", "cold climates", "coefficient of performance", "gas boiler"} <= set(texts(phrases))
@@ -64,7 +64,7 @@ MIXED = st.lists(st.tuples(st.sampled_from(PARTS), st.sampled_from(GAPS)), max_s
 )
 
 
-@pytest.mark.parametrize("extractor", ["general", "light"])
+@pytest.mark.parametrize("extractor", ["default", "light"])
 def test_spans_spell_their_phrase_in_any_script(extractor, request):
     extractor = request.getfixturevalue(extractor)
     key = extractor._finder.tagger.key
@@ -84,22 +84,22 @@ def test_spans_spell_their_phrase_in_any_script(extractor, request):
     ("text", "expected"),
     [("", []), (" \n", []), ("?!", []), ("Go away quickly.", []), ("photosynthesis", ["photosynthesis"])],
 )
-def test_scant_text_gives_what_there_is(general, text, expected):
-    assert texts(general.rank(text, top=1000)) == expected
+def test_scant_text_gives_what_there_is(default, text, expected):
+    assert texts(default.rank(text, top=1000)) == expected
 
 
-def test_a_title_alone_is_ranked(general):
-    assert general.rank("", title="Solar panels")[0].spans == (Span("title", 0, 12),)
+def test_a_title_alone_is_ranked(default):
+    assert default.rank("", title="Solar panels")[0].spans == (Span("title", 0, 12),)
 
 
-def test_a_document_gets_the_same_result_alone_as_in_a_batch(general, article):
+def test_a_document_gets_the_same_result_alone_as_in_a_batch(default, article):
     documents = [*article.split("\n\n"), "", article]
-    assert list(general.rank_many(documents)) == [general.rank(text) for text in documents]
+    assert list(default.rank_many(documents)) == [default.rank(text) for text in documents]
 
 
-def test_layout_changes_offsets_only(general, article):
+def test_layout_changes_offsets_only(default, article):
     def scored(text):
-        return [(phrase.text, phrase.score) for phrase in general.rank(text)]
+        return [(phrase.text, phrase.score) for phrase in default.rank(text)]
 
     unwrapped = re.sub(r"(?<!\n)\n(?!\n)", " ", article)
     assert scored(article.replace("\n", "\r\n")) == scored(unwrapped) == scored(article)
@@ -115,24 +115,23 @@ ENDING = (
 )
 
 
-@pytest.mark.xfail(strict=True, reason="general favours the subject that a document opens with")
-def test_a_late_phrase_is_found_among_filler_on_the_main_subject(general, article):
+def test_a_late_phrase_is_found_among_filler_on_the_main_subject(default, article):
     filler = "\n\n".join(
         f"{part} We noted item{n} and sample{n}." for n, part in enumerate(article.split(". ") * 6)
     )
     text = f"{filler}\n\n{ENDING * 6}"
-    (battery,) = [phrase for phrase in general.rank(text) if phrase.text == "molten salt battery"]
+    (battery,) = [phrase for phrase in default.rank(text) if phrase.text == "molten salt battery"]
     assert len(battery.spans) == 24 and battery.spans[0].start > 0.8 * len(text) > 10_000
 
 
-def test_a_phrase_of_the_last_third_is_found(general, article, monkeypatch):
+def test_a_phrase_of_the_last_third_is_found(default, article, monkeypatch):
     filler = "\n\n".join(f"On day {n} we came back, and it was as cold as ever." for n in range(200))
     text = f"{article}\n\n{filler}\n\n{ENDING * 3}"
-    phrases = general.rank(text)
+    phrases = default.rank(text)
     (battery,) = [phrase for phrase in phrases if phrase.text == "molten salt battery"]
     assert len(battery.spans) == 12 and battery.spans[0].start > 0.8 * len(text) > 10_000
     monkeypatch.setattr(token_vectors, "_LONGEST_ENCODED_AHEAD", 0)  # As a book is read.
-    assert general.rank(text) == phrases
+    assert default.rank(text) == phrases
 
 
 def test_cuts_of_one_phrase_do_not_crowd_the_list():
@@ -162,11 +161,11 @@ def test_own_candidates_are_the_only_ones_whatever_their_tags(article):
     assert rank(article, phrases=[]) == []
 
 
-def test_seed_terms_pull_up_phrases_by_words_or_by_meaning(general, article):
+def test_seed_terms_pull_up_phrases_by_words_or_by_meaning(default, article):
     assert "borehole" not in rank(article) and "borehole" in rank(article, 3, seeds=["boreholes"])
     steered = KeyphraseExtractor(seeds="greenhouse pollution").rank(article, top=7)
     assert "carbon emissions" in texts(steered) and "carbon emissions" not in texts(
-        general.rank(article, top=7)
+        default.rank(article, top=7)
     )
 
 
@@ -212,7 +211,7 @@ def test_an_extractor_can_be_sent_to_another_process(article):
     ("options", "message"),
     [
         ({"method": "magic"}, "Choose from fitted, hguke"),
-        ({"ranker": "sports"}, "no file, nor one of general"),
+        ({"ranker": "sports"}, "no file, nor one of broad, general"),
         ({"method": "hguke", "ranker": "news"}, "takes no ranker"),
         ({"encoder": "bert-base-uncased"}, "fitted with sentence-transformers/all-MiniLM-L6-v2, not bert"),
         ({"ranker": "light", "encoder": "bert-base-uncased"}, "fitted with no encoder"),

@@ -93,6 +93,14 @@ def test_a_ranker_of_format_1_gives_its_recorded_output(monkeypatch):
     assert [phrase.score for phrase in found] == pytest.approx(list(recorded["scores"].values()), abs=1e-4)
 
 
+def test_a_ranker_of_format_2_gives_its_recorded_output(monkeypatch):
+    """Its weights are random too, and its text is long enough to be read as an excerpt."""
+    monkeypatch.setattr("keyext.extractor.Encoder", partial(Encoder, precision="float32", device="cpu"))
+    recorded = json.loads((DATA / "ranker-v2-output.json").read_text())
+    found = keyext.KeyphraseExtractor(ranker=DATA / "ranker-v2.json").rank(recorded["text"], top=40)
+    assert {phrase.text: phrase.score for phrase in found} == pytest.approx(recorded["scores"], abs=1e-4)
+
+
 @given(st.integers(1, 5), st.integers(0, 4), st.integers(1, 3), st.text())
 def test_saving_and_loading_keeps_a_ranker(tmp_path_factory, features, dimension, hidden, source):
     x, v = (np.random.default_rng(0).normal(size=(9, n)).astype(np.float32) for n in (features, dimension))
@@ -115,7 +123,12 @@ def changed(**changes):
         (lambda: "[" * 100_000, "not complete JSON"),
         (lambda: "[]", "is no ranker"),
         (lambda: '{"format": 1}', "it lacks 'language'"),
-        (lambda: changed(format=2), "has format 2, and this version reads format 1. Upgrade"),
+        (lambda: changed(format=3), "has format 3, and this version reads formats up to 2. Upgrade"),
+        (lambda: changed(format=2), "it lacks 'layers'"),
+        (lambda: changed(format=2, layers="2", part_discount=0), "layers is no positive whole number"),
+        (lambda: changed(format=2, layers=2, part_discount=0, encoder=None), "it names no encoder"),
+        (lambda: changed(format=2, layers=7, part_discount=0), "has fewer than 7 layers"),
+        (lambda: changed(format=2, layers=2, part_discount=2), "part_discount is not from 0 to 1"),
         (lambda: changed(output=[1]), "hidden has the wrong size"),
         (lambda: changed(output_bias=float("nan")), "output_bias has the wrong size or values"),
         (lambda: changed(mean="zeros"), "is damaged"),

@@ -1,4 +1,4 @@
-"""Rebuild keyext's shipped rankers and word frequencies: python -m recipes.keyphrase_rankers DATA/keyphrases
+"""Rebuild the rankers of format 1 and the word frequencies: python -m recipes.keyphrases.format1 DATA
 
 No test split is read. For DUC2001 and www, which have none, each ranker is also fitted without
 each fold, and written to --cross-fitted for `benchmarks.keyphrases` to score that fold with.
@@ -22,8 +22,8 @@ from keyext.text.candidates import CandidateFinder
 from keyext.text.languages import MULTILINGUAL_ENCODER
 from keyext.training.adaptation import Labelled, label
 from keyext.training.optimiser import random_network, train
+from recipes.keyphrases.corpora import JOINED, joined
 
-JOINED = ", joined"
 COUNTED = ["inspec.train", "inspec.dev", "semeval2010.train"]
 SCIENCE = {
     "inspec.train": 1.4,
@@ -89,33 +89,12 @@ def fit_ranker(name: str, recipe: Recipe, sets: dict[str, list[Labelled]]) -> Ra
     return Ranker(name, recipe.language, recipe.encoder, fitted_on, features, network, seen)
 
 
-def joined(documents: list[Document]) -> list[Document]:
-    """Documents of several subjects, with the labels of all: three in a row, or one with a short second.
-
-    Real ones state their subject at the start, which teaches a ranker to ignore what comes late.
-    """
-
-    def join(parts: list[Document], sizes: list[int]) -> Document:
-        return Document(
-            "\n\n".join(part.text[:size] for part, size in zip(parts, sizes, strict=True)),
-            parts[0].title,
-            keyphrases=tuple(phrase for part in parts for phrase in part.keyphrases),
-            stemmed=parts[0].stemmed,
-        )
-
-    third, half = len(documents) // 3, len(documents) // 2
-    pairs = zip(documents[:half], documents[half:], strict=False)
-    return [join(documents[index::third][:3], [12_000] * 3) for index in range(third)] + [
-        join([first, second], [20_000, min(len(second.text) // 2, 4000)]) for first, second in pairs
-    ]
-
-
 def labeller(data: Path) -> Callable[[str, int | None, str | None], list[Labelled]]:
     @cache
     def labelled(part: str, fold: int | None, encoder: str | None) -> list[Labelled]:
         documents = read_set(data, part.removesuffix(JOINED))[fold]
         documents = joined(documents) if part.endswith(JOINED) else documents
-        return list(label(documents, "en", Encoder(encoder) if encoder else None))
+        return list(label(documents, "en", Encoder(encoder) if encoder else None, 1))
 
     return labelled
 

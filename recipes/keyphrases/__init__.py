@@ -1,0 +1,1 @@
+"""Rebuilds the rankers that keyext ships."""
