@@ -31,7 +31,7 @@ class KeyphraseExtractor:
         lang: The documents' language. It picks the spaCy pipeline, and the default ranker and encoder.
         encoder: A Hugging Face name or folder.
         device: Where the encoder runs: `auto`, `cpu` or `cuda`.
-        candidates: `nested` (the default of `fitted`), `pattern` (of the others) or `noun-chunks`.
+        candidates: `terms`, `nested`, `pattern` or `noun-chunks`. By default a ranker's own, else `pattern`.
         phrases: Your own candidates. Only these are ranked, where they occur.
         stop_phrases: Words or phrases that no keyphrase may overlap, in any case or inflection.
         seeds: Terms to steer the ranking toward.

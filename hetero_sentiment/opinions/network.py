@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -104,7 +105,7 @@ class Network(nn.Module):
             tokens.shuffled(repeats, schedule.batch_tokens, schedule.seed),
         )
         optimizer, rates = self._optimizer(schedule, len(batches))
-        parts = (self, optimizer, rates)
+        parts: list[Any] = [self, optimizer, rates]
         if checkpoint and checkpoint.exists():
             for part, state in zip(parts, torch.load(checkpoint, weights_only=True), strict=True):
                 part.load_state_dict(state)

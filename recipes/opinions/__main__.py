@@ -34,8 +34,8 @@ PLANS = {
     ),
     "multilingual": Plan(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-        Schedule(2e-4, 640, frozen_layers=6),
-        {"translated": 0.55, "mabsa": 0.3, "dmaste": 0.25, "tones": 3, "rated": 0.045},
+        Schedule(2e-4, 448, frozen_layers=6),
+        {"translated": 0.33, "mabsa": 0.2, "dmaste": 0.15, "tones": 2, "rated": 0.02},
         set(),
     ),
 }

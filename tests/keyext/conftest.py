@@ -17,6 +17,11 @@ def default():
 
 
 @pytest.fixture(scope="session")
+def broad():
+    return KeyphraseExtractor(ranker="broad")
+
+
+@pytest.fixture(scope="session")
 def light():
     return KeyphraseExtractor(ranker="light")
 

@@ -55,9 +55,9 @@ def test_too_little_to_learn_from_is_refused(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_fitting_from_the_default_keeps_its_design(tmp_path):
+def test_fitting_from_broad_keeps_its_design(tmp_path):
     *documents, unseen = labelled(61)
-    result = fit(documents, tmp_path / "r.json")
+    result = fit(documents, tmp_path / "r.json", ranker="broad")
     stored = json.loads((tmp_path / "r.json").read_text())
     assert (result["baseline"], stored["format"], stored["layers"]) == ("broad", 2, 2)
     assert result["before"]["recall@5"] < result["after"]["recall@5"] == 1
