@@ -32,7 +32,7 @@ def _grid(**choices: tuple[Any, ...]) -> list[dict[str, Any]]:
 
 
 GRIDS: dict[str, list[dict[str, Any]]] = {
-    "best": _grid(encoder_learning_rate=_ENCODER_RATES, learning_rate=(1e-3, 3e-3)),
+    "best": _grid(encoder_learning_rate=_ENCODER_RATES, learning_rate=(1e-3, 3e-3), try_frozen=(False,)),
     "gnnlm-tuned": _grid(encoder_learning_rate=_ENCODER_RATES, learning_rate=(1e-3, 3e-3)),
     "ma-bert": _grid(encoder_learning_rate=_ENCODER_RATES, attribute_layers=(1, 2)),
     "gnnlm-tuned-text": _grid(encoder_learning_rate=_ENCODER_RATES),

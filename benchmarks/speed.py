@@ -15,7 +15,6 @@ from hsent_core.encoder.hardware import choose_precision, thread_count, training
 # Growth comes first: on Linux a child's peak memory starts at its parent's, which the peers swell.
 PARTS = {
     "keyext-growth": (speed_keyext.growth, "keyphrases"),
-    "hsent-growth": (speed_hsent.growth, "reviews"),
     "keyext-cold": (speed_keyext.cold, "keyphrases"),
     "hsent-cold": (speed_hsent.cold, "reviews"),
     "keyext-warm": (speed_keyext.warm, "keyphrases"),

@@ -15,36 +15,10 @@ from benchmarks.speed_keyext import run
 from hetero_sentiment.data import assign_splits, load_reviews
 from hsent_core.encoder import DEFAULT_ENCODER, Encoder, Vectors
 from hsent_core.encoder.hardware import training_precision
-from hsent_core.tables import table_writer
 
 HSENT = [sys.executable, "-m", "hsent_cli"]
 TINY_ENCODER = "google/bert_uncased_L-2_H-128_A-2"
 _ENCODED, _TUNED, _SCORED = 6000, 1600, 1500
-
-
-def growth(data: Path) -> None:
-    """On synthetic copies of `data`, each with users and products of its own. One user has a sixth of all."""
-    table = load_reviews(data).table.astype({"user": str, "product": str})
-    table = table.sample(30_000, replace=True, random_state=0, ignore_index=True)
-    table = table.assign(date=pd.to_datetime(table["date"], unit="D")).drop(columns="split")
-    print("| Synthetic reviews | Seconds | Peak memory |\n|---|---|---|")
-    with tempfile.TemporaryDirectory() as scratch:
-        _prepare(TINY_ENCODER, scratch)
-        for copies in (1, 10):
-            path, model = Path(scratch, "reviews.csv"), f"{scratch}/model"
-            with table_writer(path) as write:
-                for copy in range(copies):
-                    user = (table["user"] + f"/{copy}").where(table.index % 6 > 0, "prolific")
-                    text = table["text"] + f" {copies} {copy} " + table.index.astype(str)
-                    write(table.assign(user=user, product=table["product"] + f"/{copy}", text=text))
-            commands = {
-                "train": ["--data", str(path), "--preset", "fast", "--encoder", TINY_ENCODER, "--out", model],
-                "predict": [model, str(path)],
-            }
-            for name, arguments in commands.items():
-                seconds, megabytes = run([*HSENT, name, *arguments, "--device", "cpu"], HSENT_HOME=scratch)
-                size = copies * len(table)
-                print(f"| `hsent {name}`, {size:,} | {seconds:.0f} | {megabytes:,.0f} MB |", flush=True)
 
 
 def cold(data: Path) -> None:

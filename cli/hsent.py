@@ -17,7 +17,7 @@ from .common import Tool, examples, print_json, printable, progress_bars, speaks
 from .hsent_cache import cache
 from .hsent_insights import insights
 from .hsent_opinions import opinions, tagger
-from .hsent_options import data_option, device_option, json_option, model_argument, read_options
+from .hsent_options import data_option, device_option, json_option, model_argument, ray_options, read_options
 from .hsent_serve import serve
 from .hsent_tables import print_degrees, print_scores, print_summary
 from .hsent_why import aspects, explain, report
@@ -66,6 +66,7 @@ def main() -> None:
 )
 @click.option("--config", type=click.Path(path_type=Path), help="A TOML file of settings. Flags override it.")
 @click.option("--resume", is_flag=True, help="Continue the same command's run from its last checkpoint.")
+@ray_options
 @device_option
 @json_option
 @read_options
@@ -134,8 +135,7 @@ def evaluate(model: Path, data: str, split: str, device: str, as_json: bool, rea
     "--output", "-o", metavar="FILE", help="Its extension picks the format. [default: CSV on stdout]"
 )
 @click.option("--verbatim", is_flag=True, help="In CSV, do not guard cells that a spreadsheet would run.")
-@click.option("--ray", is_flag=True, help="Share the work among Ray's workers.")
-@click.option("--ray-address", metavar="ADDRESS", help="The Ray cluster to use. Implies --ray.")
+@ray_options
 @device_option
 @read_options
 def predict(model: Path, source: str, output: str | None, verbatim: bool, **options: Any) -> None:
@@ -191,6 +191,24 @@ def update(model: Path, source: str, out: Path, device: str, read: ReadOptions) 
             )
         updated.save(out)
     click.echo(f"Saved the model in {printable(out)}")
+
+
+@main.command(epilog=examples("hsent forget model --user u123 --out model2"))
+@model_argument
+@click.option("--user", metavar="ID", help="The user to remove.")
+@click.option("--product", metavar="ID", help="Or the product to remove.")
+@click.option("--out", "-o", required=True, type=click.Path(path_type=Path), help="The new model's folder.")
+def forget(model: Path, user: str | None, product: str | None, out: Path) -> None:
+    """Remove a user or a product from a model, with its reviews, mentions and quotations."""
+    refuse_overwrite(out, [model])
+    with claimed(out):
+        from hetero_sentiment import RatingModel
+
+        RatingModel.load(model, device="cpu").forget(user=user, product=product).save(out)
+    click.echo(
+        f"Saved the model in {printable(out)}. Its weights keep what they learnt from those reviews until "
+        f"you train again. To finish, delete {printable(model)} and run hsent cache --clear."
+    )
 
 
 for command in (aspects, cache, explain, insights, report, serve, opinions, tagger):

@@ -12,7 +12,7 @@ from hsent_core.errors import UsageError
 from hsent_core.files import refuse_overwrite
 
 from .common import examples, print_json, print_table, printable, progress_bars
-from .hsent_options import device_option, json_option, read_options
+from .hsent_options import device_option, json_option, ray_options, read_options
 
 lang_option = click.option(
     "--lang", type=click.Choice(LANGUAGES), default="en", show_default=True, help="The texts' language."
@@ -55,8 +55,7 @@ _labelled_option = click.option(
 @tagger_option
 @themes_option
 @click.option("--verbatim", is_flag=True, help="In CSV, do not guard cells that a spreadsheet would run.")
-@click.option("--ray", is_flag=True, help="Share the work among Ray's workers.")
-@click.option("--ray-address", metavar="ADDRESS", help="The Ray cluster to use. Implies --ray.")
+@ray_options
 @device_option
 @read_options
 def opinions(

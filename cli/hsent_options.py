@@ -46,6 +46,12 @@ _READ_OPTIONS = [
 ]
 
 
+def ray_options(command: Command) -> Command:
+    flag = click.option("--ray", is_flag=True, help="Share the work on the texts among Ray's workers.")
+    address = click.option("--ray-address", metavar="ADDRESS", help="The Ray cluster to use. Implies --ray.")
+    return flag(address(command))
+
+
 def read_options(command: Command) -> Command:
     """Add the flags that say how to read a table, and pass them on as one `read`."""
 

@@ -20,7 +20,9 @@ from hetero_sentiment.data.sources import Source
 from hetero_sentiment.evaluation.held_out import rows_of_split
 from hetero_sentiment.evaluation.metrics import evaluation
 from hetero_sentiment.families import family_for
+from hetero_sentiment.features.workers import workers
 from hetero_sentiment.formats import model_folder
+from hetero_sentiment.inference.erasure import forgotten
 from hetero_sentiment.inference.explanations import explanation
 from hetero_sentiment.inference.predictor import Predictor
 from hetero_sentiment.inference.record import Record
@@ -28,7 +30,7 @@ from hetero_sentiment.inference.updates import updated
 from hetero_sentiment.report.page import report_page
 from hetero_sentiment.streaming import rows_to_predict, with_predictions
 from hetero_sentiment.training.checkpoints import checkpoint_path
-from hetero_sentiment.training.pipeline import train_model
+from hetero_sentiment.training.pipeline import Run, train_model
 from hetero_sentiment.training.processes import processes
 from hsent_core.encoder.hardware import choose_device
 from hsent_core.errors import UsageError
@@ -140,6 +142,10 @@ class RatingModel:
         reviews = self._read(data, read, progress)
         return RatingModel(*updated(self._predictor, self._record, reviews, progress))
 
+    def forget(self, *, user: str | None = None, product: str | None = None) -> "RatingModel":
+        """A new model without one user's or one product's id, reviews, mentions and quotations."""
+        return RatingModel(*forgotten(self._predictor, self._record, user=user, product=product))
+
     def _read(self, data: Source, read: ReadOptions | None, progress: Progress) -> Reviews:
         need_ids = self._predictor.family.has("graph")
         read, conventions = read or ReadOptions(), self._record.conventions
@@ -171,6 +177,8 @@ def train(
     config: str | Path | Mapping[str, Any] | None = None,
     resume: bool = False,
     device: str = "auto",
+    ray: bool = False,
+    ray_address: str | None = None,
     read: ReadOptions | None = None,
     progress: Progress = silent,
 ) -> RatingModel:
@@ -193,10 +201,11 @@ def train(
     checkpoint = None if out is None else checkpoint_path(Path(out))
     with processes(device) as team, nullcontext() if out is None or team.rank else claimed(out):
         read, advice = read or ReadOptions(), ", or train --without graph" * family.has("text")
-        reviews = load_reviews(data, read, need_ids=family.has("graph"), or_else=advice, progress=progress)
-        predictor, record = train_model(
-            reviews, family, checkpoint=checkpoint, resume=resume, device=device, team=team, progress=progress
-        )
+        ids = family.has("graph")
+        reviews = load_reviews(data, read, need_ids=ids, or_else=advice, spool=True, progress=progress)
+        with workers(ray, ray_address) as shared:
+            run = Run(device, team, shared, progress)
+            predictor, record = train_model(reviews, family, run, checkpoint=checkpoint, resume=resume)
         record.summary["seconds"] = time.monotonic() - began
         model = RatingModel(predictor, record)
         if out is not None and checkpoint and not team.rank:

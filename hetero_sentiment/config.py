@@ -22,6 +22,7 @@ _CHOICES = {"split_by": SPLIT_METHODS}
 _RANGES = {
     "seed": (0, 2**32 - 1),
     "pretrain_epochs": (0, math.inf),
+    "graph_steps": (0, math.inf),
     "fanout": (0, 1024),
     "max_tokens": (8, 512),
     "width": (4, 4096),
@@ -59,6 +60,8 @@ class Config:
     edge_share: float = 1.0
     checkpoint_seconds: float = 60.0
     attribute_layers: int = 6
+    graph_steps: int = 0
+    try_frozen: bool = True
 
     def __post_init__(self) -> None:
         for field in fields(self):

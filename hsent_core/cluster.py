@@ -44,7 +44,7 @@ def map_on_ray(
     The batch of a worker that dies is run again, so the function must have no side effects. With
     `gpu` each worker has a GPU to itself, and without it none can see one.
     """
-    with _connected(address) as ray:
+    with connected(address) as ray:
         run = partial(_run, uuid.uuid4().hex, make_worker, gpu)
         if gpu and not ray.cluster_resources().get("GPU"):
             raise UsageError("Ray's cluster has no GPU. Pass --device cpu.")
@@ -95,7 +95,8 @@ def _configure(context: Any) -> None:
 
 
 @contextmanager
-def _connected(address: str | None) -> Iterator[ModuleType]:
+def connected(address: str | None) -> Iterator[ModuleType]:
+    """Ray, connected. Calls of `map_on_ray` inside this block share the connection."""
     if not find_spec("ray"):
         raise UsageError('--ray needs Ray. In the project\'s folder, run: pip install ".[ray]"')
     with ExitStack() as stack:

@@ -31,6 +31,7 @@ def train_small(reviews, tiny_encoder):
 
     def run(data=reviews, *, out=None, resume=False, progress=lambda *_: None, **settings):
         config = {"preset": "fast", "encoder": tiny_encoder, "epochs": 2, "pretrain_epochs": 1, "width": 16}
+        config["try_frozen"] = False  # Or on so few reviews, a test of `best` would get a frozen encoder.
         return train(data, config=config | settings, out=out, resume=resume, device="cpu", progress=progress)
 
     return run

@@ -69,6 +69,11 @@ class Opinions(ABC):
 
         return replace(self, packed=self.pack(chain([kept], new())))
 
+    def without(self, side: str, name: str) -> Self:
+        """Less the mentions by this user, or of this product."""
+        kept = parquet.read_table(pa.BufferReader(self.packed), filters=[(side, "!=", name)])
+        return replace(self, packed=self.pack([kept]))
+
     def mentions(self, **equal: str) -> pd.DataFrame:
         """A row for each review and aspect. `equal` selects by column."""
         filters = [(column, "==", value) for column, value in equal.items()]

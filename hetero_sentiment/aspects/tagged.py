@@ -2,8 +2,9 @@
 
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,8 @@ from scipy import sparse, stats
 from hetero_sentiment.aspects.discovery import discover
 from hetero_sentiment.aspects.opinions import ASPECTS, KEYS, MAX_QUOTATION, MENTIONS, Opinions
 from hetero_sentiment.aspects.vocabulary import Vocabulary, tokens
+from hetero_sentiment.data.spool import batched
+from hetero_sentiment.features.workers import ALONE, Workers
 from hetero_sentiment.opinions.folder import TaggerFolder
 from hetero_sentiment.opinions.languages import LANGUAGES, main_language
 from hetero_sentiment.opinions.tagger import OpinionTagger
@@ -24,6 +27,7 @@ from hsent_core.progress import Progress, silent
 _SIGNS = {"positive": 1.0, "negative": -1.0, "neutral": 0.0}
 _LEAST_POINTS = 0.01  # Of the ratings' deviation, so that praise stays praise even if ratings ignore it.
 _TEXTS_TO_GUESS_FROM = 500
+_TEXTS_AT_ONCE = 512
 
 log = logging.getLogger(__name__)
 
@@ -38,12 +42,12 @@ class TaggedOpinions(Opinions):
     schema = pa.schema([*KEYS, ("polarity", pa.float32()), ("confidence", pa.float32())])
 
     @classmethod
-    def fit(cls, train: pd.DataFrame, device: str, progress: Progress) -> "TaggedOpinions":
-        texts = train["text"].tolist()
-        if (lang := main_language(texts[:_TEXTS_TO_GUESS_FROM])) not in LANGUAGES:
+    def fit(cls, train: pd.DataFrame, device: str, progress: Progress, workers: Workers) -> "TaggedOpinions":
+        texts = train["text"]
+        if (lang := main_language(texts.iloc[:_TEXTS_TO_GUESS_FROM].tolist())) not in LANGUAGES:
             log.warning('The reviews seem to be in the language "%s", so expect poor aspects.', lang)
             lang = "en"
-        mentions = _tagged(texts, OpinionTagger(lang=lang, device=device), progress)
+        mentions = _tagged(texts, lang, device, progress, workers)
         # The encoder without the adapter, which is better at telling whether two words mean the same.
         vocabulary = discover(mentions, train, Encoder(TaggerFolder.open(lang=lang).base, device=device))
         found = by_aspect(mentions, vocabulary)
@@ -63,7 +67,7 @@ class TaggedOpinions(Opinions):
         self.write(folder, {"lang": self.lang, "points": self.points, "aspects": self.vocabulary.variants})
 
     def read(self, reviews: pd.DataFrame) -> pd.DataFrame:
-        mentions = _tagged(reviews["text"].tolist(), OpinionTagger(lang=self.lang), silent)
+        mentions = _tagged(reviews["text"], self.lang, "auto", silent, ALONE)
         return by_aspect(mentions, self.vocabulary)
 
     def valued(self, mentions: pd.DataFrame) -> pd.DataFrame:
@@ -98,13 +102,28 @@ def by_aspect(mentions: pd.DataFrame, vocabulary: Vocabulary) -> pd.DataFrame:
     return found.assign(quotation=list(map(_quotation, found["term"], found["clause"])))
 
 
-def _tagged(texts: Sequence[str], tagger: OpinionTagger, progress: Progress) -> pd.DataFrame:
-    rows = []
-    for review, reading in enumerate(tagger.read(texts)):
-        rows += [(review, m.term, m.clause, _SIGNS[m.polarity], m.confidence) for m in reading.mentions]
-        progress("Reading opinions", review + 1, len(texts))
-    numbers = {"review": int, "polarity": float, "confidence": float}
-    return pd.DataFrame(rows, columns=["review", "term", "clause", "polarity", "confidence"]).astype(numbers)
+def _tagged(texts: pd.Series, lang: str, device: str, progress: Progress, workers: Workers) -> pd.DataFrame:
+    make = partial(_tagging, lang, device)
+    found: list[pd.DataFrame] = []
+    for mentions in workers.map_made(make, batched(texts, _TEXTS_AT_ONCE), gpu=device == "cuda"):
+        found.append(mentions.assign(review=mentions["review"] + len(found) * _TEXTS_AT_ONCE))
+        progress("Reading opinions", min(len(found) * _TEXTS_AT_ONCE, len(texts)), len(texts))
+    return pd.concat(found, ignore_index=True)
+
+
+def _tagging(lang: str, device: str) -> Callable[[list[str]], pd.DataFrame]:
+    tagger = OpinionTagger(lang=lang, device=device)
+    types = {"review": int, "term": object, "clause": object, "polarity": float, "confidence": float}
+
+    def mentions(texts: list[str]) -> pd.DataFrame:
+        rows = [
+            (review, found.term, found.clause, _SIGNS[found.polarity], found.confidence)
+            for review, reading in enumerate(tagger.read(texts))
+            for found in reading.mentions
+        ]
+        return pd.DataFrame(rows, columns=list(types)).astype(types)
+
+    return mentions
 
 
 def _quotation(term: str | None, clause: str) -> str:

@@ -1,7 +1,7 @@
 """The aspects of a model, and finding their names in a text, which is far quicker than tagging it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -61,9 +61,9 @@ class Vocabulary:
                     free = end
                     yield Naming(numbers[variant], start, end)
 
-    def matrix(self, texts: Sequence[str]) -> sparse.csr_array:
+    def matrix(self, texts: Iterable[str]) -> sparse.csr_array:
         """(texts, aspects): 1 where a text names an aspect."""
         found = [sorted({mention.aspect for mention in self.find(tokens(text))}) for text in texts]
         columns = np.fromiter(chain.from_iterable(found), np.int32)
         starts = np.cumsum([0, *map(len, found)])
-        return sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), (len(texts), len(self)))
+        return sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), (len(found), len(self)))

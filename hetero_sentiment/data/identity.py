@@ -17,7 +17,7 @@ def identities(table: pd.DataFrame, *, by_day: bool = True) -> pd.DataFrame:
 
     Without `by_day`, as in a model of format 1, a signed review has no day.
     """
-    signed = ((table["user"] != "") & (table["text"] != "")).to_numpy(bool)
+    signed = (table["user"] != "").to_numpy(bool) & np.fromiter(map(bool, table["text"]), bool)
     day = np.where(signed & (not by_day), np.nan, np.floor(table["date"].to_numpy(float)))
     found = {"fingerprint": fingerprints(table), "day": day, "rating": table["rating"].to_numpy(float)}
     return pd.DataFrame(found | {"signed": signed, "split": table["split"].to_numpy()})

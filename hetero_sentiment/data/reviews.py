@@ -13,6 +13,7 @@ from hetero_sentiment.data.rated_rows import rated_rows, warn_of_unrated_code
 from hetero_sentiment.data.ratings import on_one_scale, read_ratings
 from hetero_sentiment.data.skipped import Skipped
 from hetero_sentiment.data.sources import Part, Source, is_demo, iter_parts, source_name
+from hetero_sentiment.data.spool import TextSpool
 from hetero_sentiment.read_options import ReadOptions
 from hsent_core.errors import DataError
 from hsent_core.progress import Progress, silent
@@ -46,11 +47,13 @@ def load_reviews(
     need_ids: bool = False,
     or_else: str = "",
     conventions: Conventions = _UNTRAINED,
+    spool: bool = False,
     progress: Progress = silent,
 ) -> Reviews:
     """Read a DataFrame, a file, a folder or archive of splits, or demo, imdb, yelp13 or yelp14.
 
     With `need_ids`, a table without users or products is an error, whose advice ends with `or_else`.
+    With `spool` the texts are mapped from disk, in a column that should only be iterated over.
     """
     name = source_name(source)
     skipped, dates = Skipped(options.skip_bad_rows), DateReader(options.date_order)
@@ -63,10 +66,14 @@ def load_reviews(
         options.unrated_codes or conventions.unrated,
     )
     parts: dict[str, pd.DataFrame] = {}
+    texts = TextSpool()
     for part in iter_parts(source, request, progress):
         pieces, stage = [], f"Reading {part.name}"
         for _, cells, columns in _with_cells(part, options, conventions, roles):  # noqa: B007
-            pieces.append(cells.astype(str).astype(dict.fromkeys(_IDS, "category")))
+            piece = cells.astype(str).astype(dict.fromkeys(_IDS, "category"))
+            if spool:  # A text's opening stays, by which a row of totals is told.
+                piece = piece.assign(number=texts.add(cells["text"].tolist()), text=piece["text"].str[:16])
+            pieces.append(piece)
             progress(stage, sum(map(len, pieces)), None)
         cells = _joined(pieces).assign(split=part.split) if part.split else _joined(pieces)
         progress(stage, len(cells), len(cells))
@@ -85,6 +92,8 @@ def load_reviews(
 
     ratings = read_ratings(table["rating"].unique(), order)[0]
     table["rating"] = table["rating"].map(on_one_scale(ratings, options.rating_scale, locate)).astype(float)
+    if spool:
+        table["text"] = texts.column(table.pop("number").to_numpy())
     warn_of_unrated_code(table["rating"], name)
     names = {role: list(map(str, found)) for role, found in columns.items() if role != "split"}
     read_as = replace(conventions, columns=names, rating_order=order, unrated=unrated)

@@ -27,15 +27,20 @@ log = logging.getLogger(__name__)
 def fingerprints(table: pd.DataFrame) -> NDArray[np.uint64]:
     """A hash of each review's user, product and text, whatever its spacing and line ends.
 
-    Model folders store these, so the recipe can never change.
+    Model folders store these, so the recipe can never change. Training keeps them in a column.
     """
-    rows = zip(table["user"].tolist(), table["product"].tolist(), table["text"].tolist(), strict=True)
-    return _hashes(f"{user}\0{product}\0{' '.join(text.split())}" for user, product, text in rows)
+    if "fingerprint" in table:
+        return table["fingerprint"].to_numpy()
+    rows = zip(table["user"].tolist(), table["product"].tolist(), table["text"], strict=True)
+    return hashes(f"{user}\0{product}\0{' '.join(text.split())}" for user, product, text in rows)
 
 
-def _hashes(texts: Iterable[str]) -> NDArray[np.uint64]:
-    digests = (blake2b(text.encode(errors="replace"), digest_size=8).digest() for text in texts)
-    return np.fromiter((int.from_bytes(digest, "little") for digest in digests), np.uint64)
+def hashes(texts: Iterable[str]) -> NDArray[np.uint64]:
+    return np.fromiter(map(_hash, texts), np.uint64)
+
+
+def _hash(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), "little")
 
 
 def assign_splits(table: pd.DataFrame, *, by: str = "random", seed: int = 0) -> pd.DataFrame:
@@ -63,7 +68,7 @@ def assign_splits(table: pd.DataFrame, *, by: str = "random", seed: int = 0) -> 
 def _divide(table: pd.DataFrame, names: list[str], by: str, seed: int) -> NDArray[np.str_]:
     """Line up the groups that must stay whole, and cut the line where the shares of rows fall."""
     keys = _groups(table, by)
-    shuffled = _hashes(f"{seed}\0{key}" for key in keys)
+    shuffled = hashes(f"{seed}\0{key}" for key in keys)
     _, group, sizes = np.unique(shuffled, return_inverse=True, return_counts=True)
     if len(sizes) < len(names):
         kind = f"{by}s" if by in ("user", "product") else "reviews"
@@ -84,8 +89,9 @@ def _divide(table: pd.DataFrame, names: list[str], by: str, seed: int) -> NDArra
 def _groups(table: pd.DataFrame, by: str) -> list[str]:
     """A name for each row's group. Copies of a text share one, also across the variants of a product."""
     prints, users = fingerprints(table), pd.factorize(table["user"])[0]
-    texts = [" ".join(text.casefold().split()) for text in table["text"].tolist()]
-    words, text = np.array([text.count(" ") + bool(text) for text in texts]), _hashes(texts)
+    split = (text.casefold().split() for text in table["text"])
+    found = np.fromiter(((len(words), _hash(" ".join(words))) for words in split), np.dtype((np.uint64, 2)))
+    words, text = found.T
     whole = by in ("user", "product")
     names = (
         [name or str(key) for name, key in zip(table[by].tolist(), prints.tolist(), strict=True)]

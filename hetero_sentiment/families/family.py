@@ -17,6 +17,7 @@ from hsent_core.errors import UsageError
 class Output(NamedTuple):
     logits: Tensor  # (reviews, classes)
     auxiliary: Tensor | None = None  # Whatever else the family's own `loss` reads.
+    side: "Output | None" = None  # Of a second head that is trained beside the first.
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Stage:
     """Whether `features["text"]` holds the encoder's output. With `fine_tune`, the encoder learns too."""
     side_head: str = ""
     """Train only this small submodule, without the graph. It is left out of checkpoints and the history."""
+    rotated: bool = False
+    """Use `RotatedAdamW`, which suits a network of small matrices."""
 
 
 class Family(ABC):
@@ -64,11 +67,19 @@ class Family(ABC):
 
     @abstractmethod
     def network(self, graph: ReviewGraph, scale: Scale, text_width: int) -> nn.Module:
-        """An untrained module with `forward(blocks, features) -> Output`. `graph` only gives its sizes."""
+        """An untrained module with `forward(blocks, features) -> Output`. `graph` only gives its sizes.
+
+        A vector for each user or product belongs in an `nn.Embedding` named `nodes.user` or `nodes.product`,
+        where `forget` looks for it.
+        """
 
     @abstractmethod
     def stages(self, reviews: int) -> list[Stage]:
         """The stages of training on so many reviews, in order."""
+
+    def understudy(self) -> "Family | None":
+        """A simpler model that is trained too, and is kept unless this one clearly beats it on dev."""
+        return None
 
     def has(self, part: str) -> bool:
         """Whether this model reads one of `PARTS`."""

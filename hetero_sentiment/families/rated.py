@@ -1,5 +1,7 @@
 """Our rating model, behind `fast` and `best`: text scores and a graph of rated edges, in an ordinal head."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -7,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from hetero_sentiment.config import Config
 from hetero_sentiment.data.scale import Floats, Scale
 from hetero_sentiment.families.family import Family, Output, Stage
 from hetero_sentiment.features.dates import date_features, date_quantiles
@@ -20,6 +23,8 @@ from hetero_sentiment.graph.sampling import Blocks, Features, Sampler
 _ASPECT_WIDTH = 8
 _MOMENT_WEIGHTS = torch.tensor([2.0, 0.3])
 _MIN_STEPS_AN_EPOCH = 64  # A small data set gets small batches.
+_MANY_REVIEWS = 10_000  # From here on, few rotated steps are enough. On small batches they fit the noise.
+_FALLBACK_STEPS = 128  # It has only a dozen inputs.
 
 
 class RatedNetwork(nn.Module):
@@ -52,8 +57,15 @@ class RatedNetwork(nn.Module):
         self.register_buffer("days", date_quantiles(edges.day))
         # For a review whose user and product are both new. Node dropout shows the rest too few of those.
         self.fallback = None
-        if graph and scores and not text_width:
-            self.fallback = RatedNetwork(edges, scale, graph=False, sage=False, width=width)
+        if graph and (scores or text_width):
+            sizes = {"width": width, "text_width": text_width}
+            self.fallback = RatedNetwork(edges, scale, graph=False, sage=False, **sizes)
+
+    def load_state_dict(self, state_dict: Mapping[str, Any], *arguments: Any, **options: Any) -> Any:
+        """A fine-tuned model of format 1 has no fallback."""
+        if self.tuned and not any(name.startswith("fallback.") for name in state_dict):
+            self.fallback = None
+        return super().load_state_dict(state_dict, *arguments, **options)
 
     def forward(self, blocks: Blocks, features: Features) -> Output:
         """Reads what `RatedSampler` gives, and any `text` (reviews, text_width) of a tuned encoder."""
@@ -70,6 +82,8 @@ class RatedNetwork(nn.Module):
         logits = centre * self.levels - sharpness * self.levels**2 + shape[:, 2:]
         if self.fallback and not self.training and features["new"].any():
             logits = torch.where(features["new"][:, None], self.fallback({}, features).logits, logits)
+        if self.fallback and self.training and "text" in features:
+            return Output(logits, moments, self.fallback({}, features | {"text": features["text"].detach()}))
         return Output(logits, moments)
 
 
@@ -134,7 +148,11 @@ class Rated(Family):
     @staticmethod
     def defaults(settings: dict[str, Any]) -> dict[str, Any]:
         tuned = settings["preset"] == "best" and "text" not in settings["without"]
-        return {"fine_tune": True, "epochs": 2} if tuned and settings.get("fine_tune", True) else {}
+        tuned = tuned and settings.get("fine_tune", True)
+        graph: dict[str, Any] = {"fanout": 24}
+        if ("pretrain_epochs" if tuned else "epochs") not in settings:
+            graph["graph_steps"] = 350
+        return graph | ({"fine_tune": True, "epochs": 2} if tuned else {})
 
     @property
     def reads_encoder(self) -> bool:
@@ -151,16 +169,33 @@ class Rated(Family):
     def stages(self, reviews: int) -> list[Stage]:
         config = self.config
         size = min(config.graph_batch_size, max(16, reviews // _MIN_STEPS_AN_EPOCH))
-        graph = Stage("graph", config.epochs, size, config.graph_learning_rate)
-        if not self.reads_encoder:
-            fallback = replace(graph, name="text alone", side_head="fallback")
-            return [fallback, graph] if self.has("graph") and self.has("text") else [graph]
-        joint = Stage("joint", config.epochs, config.batch_size, config.learning_rate, reads_encoder=True)
-        pretrained = config.pretrain_epochs and (self.has("graph") or self.has("ngrams"))
-        return [replace(graph, epochs=config.pretrain_epochs), joint] if pretrained else [joint]
+        epochs = config.epochs
+        if self.reads_encoder:
+            epochs = config.pretrain_epochs * (self.has("graph") or self.has("ngrams"))
+        graph = fallback = Stage("graph", epochs, size, config.graph_learning_rate)
+        if reviews >= _MANY_REVIEWS:
+            if config.graph_steps:
+                epochs = min(epochs, math.ceil(config.graph_steps * size / reviews))
+            graph = Stage("graph", epochs, size, 1.5 * config.graph_learning_rate, rotated=True)
+            fallback = replace(graph, batch_size=max(size, reviews * epochs // _FALLBACK_STEPS))
+        falls_back = self.has("graph") and self.has("ngrams" if self.reads_encoder else "text")
+        fallback = replace(fallback, name="text alone", epochs=epochs * falls_back, side_head="fallback")
+        joint = Stage(
+            "joint", config.epochs * self.reads_encoder, config.batch_size, config.learning_rate, True
+        )
+        return [stage for stage in (fallback, graph, joint) if stage.epochs]
+
+    def understudy(self) -> Family | None:
+        """`fast`, with the same encoder. On a few thousand reviews, fine-tuning may learn too little."""
+        if not (self.reads_encoder and self.config.try_frozen):
+            return None
+        epochs = self.config.pretrain_epochs or Config.epochs
+        return Rated(replace(self.config, fine_tune=False, epochs=epochs))
 
     def loss(self, output: Output, ratings: Floats, scale: Scale) -> Tensor:
         loss = super().loss(output, ratings, scale)
+        if output.side:
+            loss = loss + self.loss(output.side, ratings, scale)
         if output.auxiliary is None:
             return loss
         z = torch.from_numpy(scale.standard(ratings)).float()

@@ -1,7 +1,7 @@
 """TF-IDF of words, word pairs and word beginnings, and the topic of a text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -14,6 +14,8 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import murmurhash3_32
 from sklearn.utils.extmath import randomized_svd
 
+from hetero_sentiment.data.spool import Spool, batched
+from hetero_sentiment.features.workers import Workers
 from hsent_core.encoder import Vectors, unit
 
 # Punctuation and emoji count as words, and so does each character of a script without spaces.
@@ -22,15 +24,26 @@ _STEM_LETTERS = 4  # A stemmer for any language, which also forgives most typing
 _MAX_NGRAMS = 500_000
 _LENGTH_NORMALISATION = 0.7  # At 1, a one-word review would be as loud as a long one.
 _TOPIC_NGRAMS, _TOPICS = 4096, 32
-_TEXTS_AT_ONCE = 10_000
+_MAX_TALLIED = 4 * _MAX_NGRAMS
+TEXTS_AT_ONCE = 5000
+_WEIGHTS_IN_A_BLOCK = 4_000_000
 
 Keys = NDArray[np.uint64]
 Counts = list[tuple[Keys, sparse.csr_array]]
 """For each run of texts: the hashes of its n-grams, and how often each text has each."""
 
 
-def count_ngrams(texts: Sequence[str]) -> Counts:
-    return [_count(texts[start : start + _TEXTS_AT_ONCE]) for start in range(0, len(texts), _TEXTS_AT_ONCE)]
+def count_ngrams(texts: Iterable[str]) -> Counts:
+    return list(map(_count, batched(texts, TEXTS_AT_ONCE)))
+
+
+def spooled_counts(texts: Iterable[str], workers: Workers) -> Counts:
+    """`count_ngrams`, for any number of texts."""
+    keys, runs = Spool(), _SparseSpool()
+    for found, run in workers.map(_count, batched(texts, TEXTS_AT_ONCE)):
+        keys.append(found)
+        runs.append(run)
+    return list(zip(keys.pieces(), runs.pieces(), strict=True))
 
 
 def _count(texts: Sequence[str]) -> tuple[Keys, sparse.csr_array]:
@@ -57,12 +70,11 @@ class Ngrams:
 
     @classmethod
     def fit(cls, counts: Counts) -> "Ngrams":
-        found = [pd.Series(np.bincount(run.indices, minlength=len(keys)), keys) for keys, run in counts]
-        texts_with = pd.concat(found).groupby(level=0).sum()
+        texts_with = _tally(counts)
         kept = texts_with[texts_with > 1].sort_values(ascending=False, kind="stable")[:_MAX_NGRAMS]
         idf = np.log(sum(run.shape[0] for _, run in counts) / (1 + kept.to_numpy())) + 1
         plain = cls(kept.index.to_numpy(np.uint64), idf.astype(np.float32), np.zeros((1, 0), np.float32))
-        common = plain.weights(counts[:1])[:, :_TOPIC_NGRAMS]
+        common = plain.weights(counts[:2])[:, :_TOPIC_NGRAMS]
         if min(common.shape) < 2:
             return plain
         common = normalize(common)
@@ -87,6 +99,16 @@ class Ngrams:
             runs.append(sparse.csr_array((weights, columns, starts), shape=(run.shape[0], len(known))))
         return runs[0] if len(runs) == 1 else sparse.vstack(runs, format="csr")
 
+    def spooled_weights(self, counts: Counts) -> list[sparse.csr_array]:
+        """`weights`, in blocks of rows. They are large, since each costs a ridge a pass over its weights."""
+        blocks, waiting = _SparseSpool(), []
+        for number, run in enumerate(counts, 1):
+            waiting.append(run)
+            if number == len(counts) or sum(part.nnz for _, part in waiting) >= _WEIGHTS_IN_A_BLOCK:
+                blocks.append(self.weights(waiting))
+                waiting = []
+        return blocks.pieces()
+
     def topic(self, weights: sparse.csr_array) -> Vectors:
         """(texts, t): unit vectors, whose products say how alike two texts are."""
         if not self.topics.size:
@@ -96,3 +118,30 @@ class Ngrams:
         common.data **= 2
         lengths = np.sqrt(common @ np.ones((common.shape[1], 1), np.float32)).clip(1e-9)
         return unit(projected / lengths - self.topics[-1])
+
+
+def _tally(counts: Counts) -> pd.Series:
+    """How many texts have each n-gram. Past `_MAX_TALLIED` n-grams, the rarest so far are forgotten."""
+    found: list[pd.Series] = []
+    for number, (keys, run) in enumerate(counts, 1):
+        found.append(pd.Series(np.bincount(run.indices, minlength=len(keys)), keys))
+        if number == len(counts) or sum(map(len, found)) > 1.5 * _MAX_TALLIED:
+            total = pd.concat(found).groupby(level=0).sum()
+            found = [total.nlargest(_MAX_TALLIED) if len(total) > _MAX_TALLIED else total]
+    return found[0]
+
+
+class _SparseSpool:
+    def __init__(self) -> None:
+        self._data, self._indices, self._starts = Spool(), Spool(), Spool()
+        self._shapes: list[tuple[int, int]] = []
+
+    def append(self, array: sparse.csr_array) -> None:
+        self._data.append(array.data.astype(np.float32, copy=False))
+        self._indices.append(array.indices.astype(np.int32, copy=False))
+        self._starts.append(array.indptr.astype(np.int32, copy=False))
+        self._shapes.append(array.shape)
+
+    def pieces(self) -> list[sparse.csr_array]:
+        parts = zip(self._data.pieces(), self._indices.pieces(), self._starts.pieces(), strict=True)
+        return list(map(sparse.csr_array, parts, self._shapes))

@@ -1,12 +1,17 @@
 """A frozen encoder's vectors, kept on disk so that a second run on the same texts skips the encoder."""
 
 import hashlib
-import json
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
+from hetero_sentiment.data.splits import hashes
+from hetero_sentiment.data.spool import Spool, slices, spooled
+from hetero_sentiment.features.workers import ALONE, Workers
 from hsent_core.cache import cache_dir
 from hsent_core.cache_upkeep import evicting, mark_used
 from hsent_core.encoder import Encoder, Vectors
@@ -17,23 +22,45 @@ _SHARD = 2048  # A killed run loses at most this many texts' work.
 
 
 @evicting()
-def cached_vectors(encoder: Encoder, texts: Sequence[str], progress: Progress) -> Vectors:
-    """`encoder.embed(texts)`. Shards are cut from the sorted texts, so any order or split finds them."""
-    folder = cache_dir("vectors", f"{encoder.checkpoint.digest}-{encoder.precision}")
-    distinct = sorted(set(texts))
-    vectors = np.empty((len(distinct), encoder.dimension), np.float32)
-    progress("Encoding reviews", 0, len(distinct))
-    for start in range(0, len(distinct), _SHARD):
-        shard, rows = distinct[start : start + _SHARD], slice(start, start + _SHARD)
-        path = folder / f"{hashlib.sha256(json.dumps(shard).encode()).hexdigest()[:24]}.npy"
-        with suppress(OSError, ValueError, EOFError):  # Absent or damaged: encode again.
-            vectors[rows] = np.load(path)
-            mark_used(path)
-            continue
-        vectors[rows] = encoder.embed(shard)
-        with atomic(path) as partial:
-            np.save(partial, vectors[rows])
-        progress("Encoding reviews", min(rows.stop, len(distinct) - 1), len(distinct))
-    progress("Encoding reviews", len(distinct), len(distinct))
-    place = {text: row for row, text in enumerate(distinct)}
-    return vectors[[place[text] for text in texts]]
+def cached_vectors(
+    encoder: Encoder, texts: pd.Series | list[str], progress: Progress, workers: Workers = ALONE
+) -> Vectors:
+    """`encoder.embed(texts)`, spooled. Shards are cut from the sorted hashes, so any order finds them."""
+    folder, column = (
+        cache_dir("vectors", f"{encoder.checkpoint.digest}-{encoder.precision}"),
+        pd.Series(texts),
+    )
+    keys, firsts, places = np.unique(hashes(column), return_index=True, return_inverse=True)
+    shards = {
+        folder / f"{hashlib.sha256(keys[rows].tobytes()).hexdigest()[:24]}.npy": rows
+        for rows in slices(len(keys), _SHARD)
+    }
+    absent = {path: rows for path, rows in shards.items() if not path.exists()}
+    make = partial(_embedder, encoder.name, encoder.device, encoder.precision)
+    encoded = workers.map_made(
+        make if workers.on_ray else lambda: encoder.embed,
+        (column.iloc[firsts[rows]].tolist() for rows in absent.values()),
+        gpu=encoder.device == "cuda",
+    )
+    distinct = Spool()
+    for path, rows in shards.items():
+        if (vectors := None if path in absent else _read(path)) is None:
+            progress("Encoding reviews", rows.start, len(keys))
+            vectors = next(encoded) if path in absent else encoder.embed(column.iloc[firsts[rows]].tolist())
+            with atomic(path) as new:
+                np.save(new, vectors)
+        distinct.append(vectors)
+    progress("Encoding reviews", len(keys), len(keys))
+    found = distinct.whole()
+    return spooled(found[places[rows]] for rows in slices(len(places)))
+
+
+def _embedder(name: str, device: str, precision: str) -> Callable[[list[str]], Vectors]:
+    return Encoder(name, device=device, precision=precision).embed
+
+
+def _read(path: Path) -> Vectors | None:
+    with suppress(OSError, ValueError, EOFError):  # Evicted meanwhile, or damaged.
+        mark_used(path)
+        return np.load(path)
+    return None

@@ -6,7 +6,7 @@ the rules and word lists here are part of that format, and must not change.
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -61,6 +61,15 @@ class LexiconOpinions(Opinions):
     def save(self, folder: Path) -> None:
         self.write(folder, self.vocabulary.variants)
         self.lexicon.rename_axis("word").reset_index().to_parquet(folder / LEXICON)
+
+    def without(self, side: str, name: str) -> "LexiconOpinions":
+        """Also less the words that only the removed quotations had."""
+        left = super().without(side, name)
+        before, after = (
+            {word for text in found.stored(columns=["quotation"])["quotation"] for word in tokens(text)}
+            for found in (self, left)
+        )
+        return replace(left, lexicon=self.lexicon[~self.lexicon.index.isin(before - after)])
 
     def valued(self, mentions: pd.DataFrame) -> pd.DataFrame:
         mentions = mentions.astype(dict.fromkeys(_FITS, np.float32))

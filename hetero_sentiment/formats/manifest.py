@@ -13,7 +13,7 @@ from hetero_sentiment.families.family import Family
 from hetero_sentiment.inference.calibration import Calibration
 
 FORMAT = 2
-_NOT_IN_FORMAT_1 = {"attribute_layers"}
+_NOT_IN_FORMAT_1 = {"attribute_layers", "graph_steps", "try_frozen"}
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors import numpy as safetensors
 from scipy import sparse
 
 from hetero_sentiment.aspects.opinions import ASPECTS, MENTIONS
@@ -20,6 +19,7 @@ from hetero_sentiment.aspects.tagged import TaggedOpinions
 from hetero_sentiment.features.ngrams import Ngrams
 from hetero_sentiment.features.ridge import Ridge
 from hetero_sentiment.features.text_scores import TextScorer
+from hetero_sentiment.formats.array_file import read_arrays, write_arrays
 from hetero_sentiment.formats.format1_opinions import LEXICON, LexiconOpinions
 from hetero_sentiment.formats.manifest import FORMAT, Manifest
 from hetero_sentiment.graph.edges import ANONYMOUS, SIDES, Edges, node_ids
@@ -84,12 +84,12 @@ def save(predictor: Predictor, record: Record, folder: Path) -> None:
         "network": {name: part.cpu().numpy() for name, part in predictor.network.state_dict().items()},
         **{name: asdict(channel) for name in _CHANNELS if (channel := getattr(predictor.scorer, name))},
     }
-    arrays = {f"{group}/{name}": part for group, parts in groups.items() for name, part in parts.items()}
+    if not record.conventions.first_release:
+        _ = predictor.sampler  # It fills `derived`.
+        groups["derived"] = predictor.graph.derived
     with atomic(folder) as new:
         new.mkdir()
-        (new / "arrays.safetensors").write_bytes(
-            safetensors.save({name: np.ascontiguousarray(part) for name, part in arrays.items()})
-        )
+        write_arrays(new / "arrays.safetensors", groups)
         _write_json(new / "ids.json", ids, indent=None)
         _write_json(new / "metrics.json", record.summary | {"history": record.history})
         if predictor.encoder:
@@ -128,10 +128,7 @@ def _load(folder: Path, manifest: Manifest, device: str) -> tuple[Predictor, Rec
             continue
         if not (folder / name).is_file() or sha256(folder / name) != manifest.sha256[name]:
             raise ValueError(f"{name} is missing or has changed")
-    groups: dict[str, Arrays] = {}
-    for key, part in safetensors.load_file(folder / "arrays.safetensors").items():
-        group, name = key.split("/")
-        groups.setdefault(group, {})[name] = part
+    groups = read_arrays(folder / "arrays.safetensors")
     encoder = None
     if family.has("text"):
         # int8 shifts vectors a little, so only a model that was fitted on them gets it, where it is safe.
@@ -142,8 +139,15 @@ def _load(folder: Path, manifest: Manifest, device: str) -> tuple[Predictor, Rec
         _ = encoder.checkpoint.digest  # Taken now, so that a later change to the folder shows.
     scorer = TextScorer(**{name: kind(**groups[name]) for name, kind in _CHANNELS.items() if name in groups})
     graph = _graph(json.loads((folder / "ids.json").read_bytes()), groups["graph"])
+    graph.derived = groups.get("derived", {})
     network = family.network(graph, scale, encoder.dimension if encoder and family.reads_encoder else 0)
-    network.load_state_dict({name: torch.from_numpy(part) for name, part in groups["network"].items()})
+    weights = {name: torch.tensor(part) for name, part in groups["network"].items()}
+    for (
+        name,
+        buffer,
+    ) in network.named_buffers():  # The graph may have gained or lost its dates since training.
+        buffer.resize_(weights.get(name, buffer).shape)
+    network.load_state_dict(weights)
     summary = json.loads((folder / "metrics.json").read_bytes())
     history = summary.pop("history")
     summary = {name: summary[name] for name in ("data", "synthetic", "seconds", "dev", "test")} | summary

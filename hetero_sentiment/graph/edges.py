@@ -1,6 +1,7 @@
 """Reviews as flat arrays, with users and products as node numbers."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from hetero_sentiment.data.spool import spooled
 from hsent_core.encoder import Vectors
 
 SIDES = ("user", "product")
@@ -42,7 +44,12 @@ class Edges:
         return len(self.fingerprint)
 
     def __getitem__(self, rows: Any) -> Self:
-        return replace(self, **{name: array[rows] for name, array in vars(self).items()})
+        if self.aspects.shape[1]:
+            return replace(self, **{name: array[rows] for name, array in vars(self).items()})
+        # SciPy would take longer over the two empty arrays than NumPy does over all the rest.
+        dense = {name: array[rows] for name, array in vars(self).items() if isinstance(array, np.ndarray)}
+        nothing = no_aspects(len(dense["user"]))
+        return replace(self, **dense | {"aspects": nothing, "polarity": nothing})
 
     def __add__(self, more: Self) -> Self:
         both = {name: [array, getattr(more, name)] for name, array in vars(self).items()}
@@ -58,9 +65,19 @@ class Edges:
         """The standardised rating that the text suggests; 0 for a model without text scores."""
         return self.scores[:, :1].sum(1)
 
+    def spooled(self) -> Self:
+        """The same, with its columns of single numbers on disk too if they are large."""
+        columns = {name: array for name, array in vars(self).items() if array.ndim == 1}
+        return replace(self, **{name: spooled([array]) for name, array in columns.items()})
+
     def at(self, pairs: Pairs) -> Self:
         """The same reviews at other nodes."""
         return replace(self, user=pairs["user"], product=pairs["product"])
+
+
+@lru_cache(8)
+def no_aspects(reviews: int) -> sparse.csr_array:
+    return sparse.csr_array((reviews, 0), dtype=np.float32)
 
 
 def node_ids(column: Any, fingerprints: NDArray[np.uint64]) -> tuple[Numbers, pd.Index]:

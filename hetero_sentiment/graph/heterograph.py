@@ -8,6 +8,7 @@ import pandas as pd
 import torch
 from numpy.typing import NDArray
 
+from hetero_sentiment.data.spool import spooled
 from hetero_sentiment.graph.backend import dgl
 from hetero_sentiment.graph.edges import OTHER, SIDES, Edges, Ids, Numbers, Pairs, node_ids
 
@@ -32,6 +33,8 @@ class ReviewGraph:
         self.edges, self.ids = edges, ids
         self.sizes = {side: len(ids[side]) + 1 for side in SIDES}
         self.degrees = {side: np.bincount(edges.pairs[side], minlength=self.sizes[side]) for side in SIDES}
+        self.derived: dict[str, np.ndarray] = {}
+        """What a sampler has worked out from the edges. A model folder keeps it, for processes to share."""
         self._mentions = edges.aspects.tocoo()
 
     @classmethod
@@ -40,9 +43,11 @@ class ReviewGraph:
 
         So nothing depends on the order of the user's file, and a node's first edges are a fair sample.
         """
-        edges = edges[np.argsort(edges.fingerprint, kind="stable")]
+        if (edges.fingerprint[1:] < edges.fingerprint[:-1]).any():  # Sorted arrays may stay mapped.
+            edges = edges[np.argsort(edges.fingerprint, kind="stable")]
         found = {side: pd.factorize(edges.pairs[side]) for side in SIDES}
-        renumbered = edges.at({side: codes + 1 for side, (codes, _) in found.items()})
+        moved = {side: codes + 1 for side, (codes, _) in found.items()}
+        renumbered = edges.at({side: spooled([nodes]) for side, nodes in moved.items()})
         return cls(renumbered, {side: ids[side][used - 1] for side, (_, used) in found.items()})
 
     @cached_property

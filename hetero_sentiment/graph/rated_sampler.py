@@ -8,7 +8,7 @@ from torch import Tensor
 
 from hetero_sentiment.data.scale import Scale
 from hetero_sentiment.graph.averages import Averages
-from hetero_sentiment.graph.edges import OTHER, SIDES, UNSEEN
+from hetero_sentiment.graph.edges import OTHER, SIDES, UNSEEN, Numbers
 from hetero_sentiment.graph.heterograph import MENTIONS, REVIEWS, ReviewGraph
 from hetero_sentiment.graph.sampling import Batch, Blocks, Features, Neighbourhood, neighbourhood
 from hsent_core.encoder import Vectors
@@ -69,17 +69,22 @@ def _add_polarity(near: Neighbourhood, graph: ReviewGraph) -> None:
 def _likeness(averages: Averages, batch: Batch, near: Neighbourhood, other: str) -> list[np.ndarray]:
     """How like the review each edge is: in date (three ways), topic, its far end's topics, and verdict."""
     edges, reviews = averages.graph.edges, batch.reviews
-    days = np.nan_to_num(np.abs(batch.day[near.target] - edges.day[near.review]), nan=365)
+    days = np.abs(batch.day.take(near.target) - edges.day.take(near.review)).astype(np.float32)
+    days[np.isnan(days)] = 365
     peer = averages.topic(reviews.pairs, other)
     if other in batch.hidden:
         peer[batch.hidden[other]] = 0
+
+    def alike(of_reviews: Vectors, of_graph: Vectors, rows: Numbers) -> Vectors:
+        return 4 * np.einsum("ij,ij->i", of_reviews.take(near.target, 0), of_graph.take(rows, 0)) - 1
+
     return [
         -np.log1p(days / 2),
         -2 * np.log1p(days / 60),
         -np.minimum(days / 700, 10),
-        4 * np.einsum("ij,ij->i", reviews.topic[near.target], edges.topic[near.review]) - 1,
-        4 * np.einsum("ij,ij->i", peer[near.target], averages.topics[other][near.sources[near.source]]) - 1,
-        -np.abs(reviews.verdict[near.target] - edges.scores[near.review, :1].sum(1)),
+        alike(reviews.topic, edges.topic, near.review),
+        alike(peer, averages.topics[other], near.sources.take(near.source)),
+        -np.abs(reviews.verdict.take(near.target) - edges.scores[near.review, :1].sum(1)),
     ]
 
 

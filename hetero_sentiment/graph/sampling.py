@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
@@ -15,6 +16,8 @@ from hetero_sentiment.graph.heterograph import Relation, ReviewGraph
 
 MAX_NEIGHBOURS = 1024
 """Inference reads every edge of a node up to this many, so that a huge node cannot blow up a batch."""
+STANDS_FOR = "stands for"
+"""In a sampled block's `dstdata`: for how many of the edges that inference would read each one stands."""
 
 
 @dataclass(frozen=True)
@@ -69,20 +72,25 @@ def neighbourhood(
     side = relation[2]
     nodes, inverse = np.unique(pairs[side], return_inverse=True)
     sources, ends, edges = _in_edges(graph, relation, nodes, sample)
-    order = np.lexsort((edges, ends))
-    starts = np.searchsorted(ends[order], nodes, side="left")
-    counts = np.minimum(np.searchsorted(ends[order], nodes, side="right") - starts, MAX_NEIGHBOURS)
+    order = np.argsort(ends * (edges.max(initial=0) + 1) + edges)
+    starts = np.searchsorted(ends[order], nodes)
+    counts = np.minimum(np.diff(starts, append=len(ends)), MAX_NEIGHBOURS)
     chosen = order[ranges(starts[inverse], counts[inverse])]
     target = np.repeat(np.arange(len(inverse)), counts[inverse])
     review = graph.reviews_of(relation, edges[chosen])
 
     kept = graph.edges.pairs[OTHER[side]][review] != pairs[OTHER[side]][target]
-    distinct, source = np.unique(sources[chosen[kept]], return_inverse=True)
+    source, distinct = pd.factorize(sources[chosen[kept]], sort=True)
     block = dgl.create_block(
         (torch.from_numpy(source), torch.from_numpy(target[kept])),
         num_src_nodes=len(distinct),
         num_dst_nodes=len(inverse),
     )
+    if sample:
+        read = np.minimum(
+            graph.heterograph.in_degrees(torch.from_numpy(nodes), relation).numpy(), MAX_NEIGHBOURS
+        )
+        block.dstdata[STANDS_FOR] = torch.from_numpy((read / counts.clip(1))[inverse, None]).float()
     return Neighbourhood(block, distinct, source, target[kept], review[kept])
 
 

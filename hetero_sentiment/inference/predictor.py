@@ -3,12 +3,11 @@
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import torch
-from scipy import sparse
 
 from hetero_sentiment.aspects.vocabulary import Vocabulary
 from hetero_sentiment.data import fingerprints
@@ -16,7 +15,7 @@ from hetero_sentiment.data.scale import Floats, Scale
 from hetero_sentiment.families.family import Family
 from hetero_sentiment.features.text_scores import TextScorer
 from hetero_sentiment.graph.backend import one_thread
-from hetero_sentiment.graph.edges import Edges, Ids
+from hetero_sentiment.graph.edges import Edges, Ids, no_aspects
 from hetero_sentiment.graph.heterograph import ReviewGraph, locate
 from hetero_sentiment.graph.sampling import Batch, Sampler
 from hetero_sentiment.inference.calibration import Calibration
@@ -25,7 +24,6 @@ from hsent_core.encoder.windows import TokenIds
 from hsent_core.progress import Progress, silent
 
 _FEW_ROWS = 32
-_no_aspects = lru_cache(4)(lambda rows: sparse.csr_array((rows, 0), dtype=np.float32))
 
 
 @dataclass(frozen=True)
@@ -89,7 +87,12 @@ class Predictor:
 
     def edges(self, table: pd.DataFrame, vectors: Vectors | None, ids: Ids | None = None) -> Edges:
         """The reviews as the graph would hold them, at the nodes of `ids` or else of the graph."""
-        scores, topic = self.scorer(table["text"].tolist(), vectors)
+        return self.scored_edges(table, *self.scorer(table["text"].tolist(), vectors), ids=ids)
+
+    def scored_edges(
+        self, table: pd.DataFrame, scores: Vectors, topic: Vectors, *, ids: Ids | None = None
+    ) -> Edges:
+        """`edges`, from what the scorer has said of the texts."""
         reviews = unscored_edges(table, ids or self.graph.ids, self.vocabulary)
         # The scorer was fitted on the rating of a review in the graph, so that review keeps the
         # out-of-fold scores that it has there.
@@ -125,7 +128,7 @@ def unscored_edges(table: pd.DataFrame, ids: Ids, vocabulary: Vocabulary | None)
         day=table["date"].to_numpy(float),
         scores=nothing,
         topic=nothing,
-        aspects=vocabulary.matrix(table["text"].tolist()) if vocabulary else _no_aspects(len(table)),
-        polarity=sparse.csr_array(nothing),
+        aspects=vocabulary.matrix(table["text"]) if vocabulary else no_aspects(len(table)),
+        polarity=no_aspects(len(table)),
         rating=table["rating"].to_numpy(float) if "rating" in table else unknown,
     )

@@ -4,12 +4,12 @@ import logging
 import math
 
 import numpy as np
-import torch
 
 from hetero_sentiment.evaluation.metrics import scores
 from hetero_sentiment.families.family import Stage
 from hetero_sentiment.training.checkpoints import Checkpoints, Tensors
 from hetero_sentiment.training.objective import Objective
+from hetero_sentiment.training.optimisers import AdamW, RotatedAdamW
 from hsent_core.errors import DataError
 from hsent_core.progress import Progress
 
@@ -19,14 +19,15 @@ log = logging.getLogger(__name__)
 def run_stage(stage: Stage, objective: Objective, state: Checkpoints, progress: Progress) -> None:
     """Train from `state.position`, which moves along, and leave the weights of the best epoch on dev."""
     family, modules, position = objective.model.family, objective.modules, state.position
-    config, optimiser = family.config, _Optimiser(objective)
+    config = family.config
+    optimiser = (RotatedAdamW if stage.rotated else AdamW)(modules, family.weight_decay)
     best = state.saved.get("best", {})
     if state.saved:
         modules.load_state_dict(state.saved["weights"])
-        optimiser.load(state.saved.get("optimiser", {}))
+        optimiser.state = state.saved.get("optimiser", {})
 
     def tensors() -> dict[str, Tensors]:
-        return {"weights": modules.state_dict(), "best": best, "optimiser": optimiser.state()}
+        return {"weights": modules.state_dict(), "best": best, "optimiser": optimiser.state}
 
     def best_epoch() -> int:
         marks = [entry["dev"][family.choose_by] for entry in epochs] or [0]
@@ -62,34 +63,3 @@ def run_stage(stage: Stage, objective: Objective, state: Checkpoints, progress: 
             best = {name: part.detach().cpu().clone() for name, part in modules.state_dict().items()}
     progress(label, total, total)
     modules.load_state_dict(best)
-
-
-class _Optimiser:
-    """AdamW with clipped gradients, and a learning rate each for the network and the encoder."""
-
-    def __init__(self, objective: Objective) -> None:
-        groups = [[p for p in part.parameters() if p.requires_grad] for part in objective.modules.values()]
-        self._parameters = [parameter for group in groups for parameter in group]
-        decay = objective.model.family.weight_decay
-        self._adam = torch.optim.AdamW(
-            [{"params": group} for group in groups], weight_decay=decay, fused=True
-        )
-
-    def step(self, loss: torch.Tensor, rates: tuple[float, float]) -> None:
-        for group, rate in zip(self._adam.param_groups, rates, strict=False):
-            group["lr"] = rate
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(self._parameters, 1.0)
-        self._adam.step()
-        self._adam.zero_grad()
-
-    def state(self) -> Tensors:
-        slots = self._adam.state_dict()["state"]
-        return {f"{index}.{name}": part for index, parts in slots.items() for name, part in parts.items()}
-
-    def load(self, tensors: Tensors) -> None:
-        slots: dict[int, Tensors] = {}
-        for key, part in tensors.items():
-            index, name = key.split(".")
-            slots.setdefault(int(index), {})[name] = part
-        self._adam.load_state_dict(self._adam.state_dict() | {"state": slots})

@@ -1,8 +1,7 @@
 """Reviews in, a trained model out: split, text features, graph, stages, calibration and scores."""
 
-import hashlib
 import logging
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +11,16 @@ import torch
 
 from hetero_sentiment.aspects.opinions import Opinions
 from hetero_sentiment.aspects.tagged import TaggedOpinions
-from hetero_sentiment.config import REVIEW_ENCODER, Config
-from hetero_sentiment.data import Reviews, assign_splits, fingerprints
-from hetero_sentiment.data.identity import identities, superseded
+from hetero_sentiment.config import REVIEW_ENCODER
+from hetero_sentiment.data import Reviews, fingerprints
 from hetero_sentiment.data.scale import Floats, Scale
-from hetero_sentiment.evaluation.held_out import SPLITS
+from hetero_sentiment.data.spool import batched, spooled
 from hetero_sentiment.evaluation.metrics import evaluation
 from hetero_sentiment.families.family import Family
+from hetero_sentiment.features.ngrams import TEXTS_AT_ONCE
 from hetero_sentiment.features.text_scores import TextScorer
 from hetero_sentiment.features.vector_cache import cached_vectors
+from hetero_sentiment.features.workers import Workers
 from hetero_sentiment.graph.edges import SIDES, Edges, node_ids
 from hetero_sentiment.graph.heterograph import ReviewGraph, locate
 from hetero_sentiment.inference.calibration import Calibration
@@ -28,102 +28,118 @@ from hetero_sentiment.inference.predictor import Predictor, unscored_edges
 from hetero_sentiment.inference.record import Record
 from hetero_sentiment.opinions.folder import TaggerFolder
 from hetero_sentiment.training.checkpoints import Checkpoints
+from hetero_sentiment.training.corpus import Corpus
 from hetero_sentiment.training.objective import Examples, calibrate
 from hetero_sentiment.training.processes import Processes
 from hetero_sentiment.training.stages import run_stages
 from hsent_core.encoder import Encoder, Vectors
-from hsent_core.errors import DataError
+from hsent_core.encoder.windows import TokenIds
 from hsent_core.progress import Progress
-
-_MIN_REVIEWS, _FEW_REVIEWS = 10, 500
 
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class Run:
+    """Where training runs. None of it changes the model, but for rounding."""
+
+    device: str
+    team: Processes
+    workers: Workers
+    progress: Progress
+
+
+@dataclass(frozen=True)
+class _Fitted:
+    model: Predictor
+    history: list[dict[str, Any]]
+    results: dict[str, Any]  # The evaluations of dev and test.
+    dev_losses: Floats  # Of each review.
+
+
 def train_model(
-    reviews: Reviews,
-    family: Family,
-    *,
-    checkpoint: Path | None,
-    resume: bool,
-    device: str,
-    team: Processes,
-    progress: Progress,
+    reviews: Reviews, family: Family, run: Run, *, checkpoint: Path | None, resume: bool
 ) -> tuple[Predictor, Record]:
     """Learn from the train split, choose epochs and calibrate on dev, and score dev and test."""
     config = family.config
-    table, splits = _split(reviews, config)
-    rows = {name: (table["split"] == name).to_numpy() for name in SPLITS}
-    parts = {name: table[chosen] for name, chosen in rows.items() if chosen.any()}
-    scale = Scale.of(parts["train"]["rating"].to_numpy(float))
-    run = _digest(table[~rows["test"]], config)
-    state = Checkpoints(None if team.rank else checkpoint, run, config.checkpoint_seconds)
+    corpus = Corpus.of(reviews, config)
+    state = Checkpoints(
+        None if run.team.rank else checkpoint, corpus.digest(config), config.checkpoint_seconds
+    )
     if resume and checkpoint:
         state.load(checkpoint)
-    encoder = _encoder(config.encoder, device) if family.has("text") else None
-    vectors = dict.fromkeys(rows)
-    if encoder and not config.fine_tune:
-        every = cached_vectors(encoder, table["text"].tolist(), progress)
-        vectors = {name: every[chosen] for name, chosen in rows.items()}
-        del every
-    opinions = TaggedOpinions.fit(parts["train"], device, progress) if config.aspects else None
-    model, train = _untrained(parts["train"], vectors["train"], family, scale, encoder, opinions)
-
-    def examples(name: str, edges: Edges) -> Examples:
-        windows = model.windows(parts[name]["text"].tolist()) if encoder and config.fine_tune else None
-        return Examples(edges, windows, vectors[name])
-
-    dev = model.edges(parts["dev"], vectors["dev"])
-    model = run_stages(model, examples("train", train), examples("dev", dev), state, team, progress)
-    results: dict[str, Any] = {"dev": None, "test": None}
-    for name in [name for name in results if name in parts]:
-        part = parts[name]
-        logits = _logits(model, part, vectors[name], progress)
-        if name == "dev":
-            model = replace(model, calibration=calibrate(model, logits, dev.rating))
-        results[name] = evaluation(model.calibration(logits), part, model.graph, scale)
-    summary = {"data": Path(reviews.name).name, "synthetic": reviews.synthetic, **results}
-    return model, Record(summary, state.position.history, splits, reviews.conventions, opinions)
+    encoder = _encoder(config.encoder, run.device) if family.has("text") else None
+    opinions = None
+    if config.aspects:
+        opinions = TaggedOpinions.fit(corpus["train"], run.device, run.progress, run.workers)
+    kept = _fit(family, corpus, encoder, opinions, state, run)
+    if understudy := family.understudy():
+        simpler = _fit(understudy, corpus, encoder, opinions, Checkpoints(), run)
+        gains = simpler.dev_losses - kept.dev_losses
+        if gains.mean() <= gains.std() / np.sqrt(len(gains)):
+            log.info("Fine-tuning did not clearly help on dev, so the model with the frozen encoder is kept")
+            kept = simpler
+    summary = {"data": Path(reviews.name).name, "synthetic": reviews.synthetic, **kept.results}
+    return kept.model, Record(summary, kept.history, corpus.fingerprints(), reviews.conventions, opinions)
 
 
-def _logits(model: Predictor, table: pd.DataFrame, frozen: Vectors | None, progress: Progress) -> Floats:
+def _fit(
+    family: Family,
+    corpus: Corpus,
+    encoder: Encoder | None,
+    opinions: Opinions | None,
+    state: Checkpoints,
+    run: Run,
+) -> _Fitted:
+    vectors = dict.fromkeys(corpus.rows)
+    if encoder and not family.config.fine_tune:
+        every = cached_vectors(encoder, corpus.table["text"], run.progress, run.workers)
+        vectors = {name: every[rows] for name, rows in corpus.rows.items()}
+    model, train = _untrained(corpus["train"], vectors["train"], family, corpus.scale, encoder, opinions, run)
+    edges = {"train": train}
+    for name in corpus.held_out:
+        scored = model.scorer.in_pieces(corpus[name]["text"], vectors[name], run.workers)
+        edges[name] = model.scored_edges(corpus[name], *scored)
+
+    def examples(name: str) -> Examples:
+        windows = _windows(model, corpus[name]["text"]) if encoder and family.config.fine_tune else None
+        return Examples(edges[name], windows, vectors[name])
+
+    model = run_stages(model, examples("train"), examples("dev"), state, run.team, run.progress)
+    logits = {name: _logits(model, corpus[name], edges[name], vectors[name], run) for name in corpus.held_out}
+    model = replace(model, calibration=calibrate(model, logits["dev"], edges["dev"].rating))
+    found = {name: model.calibration(part) for name, part in logits.items()}
+    results = {name: evaluation(part, corpus[name], model.graph, model.scale) for name, part in found.items()}
+    of_truth = np.take_along_axis(found["dev"], model.scale.classes(edges["dev"].rating)[:, None], 1)[:, 0]
+    return _Fitted(model, state.position.history, {"dev": None, "test": None} | results, -np.log(of_truth))
+
+
+def _windows(model: Predictor, texts: pd.Series) -> list[TokenIds]:
+    """`model.windows(texts)`, as views of one spooled array."""
+    lengths: list[int] = []
+
+    def joined(some: list[str]) -> TokenIds:
+        lengths.extend(map(len, windows := model.windows(some)))
+        return np.concatenate(windows)
+
+    return np.split(spooled(map(joined, batched(texts, TEXTS_AT_ONCE))), np.cumsum(lengths)[:-1])
+
+
+def _logits(model: Predictor, table: pd.DataFrame, edges: Edges, frozen: Vectors | None, run: Run) -> Floats:
     """From the cached `frozen` vectors, or else from the encoder as training left it."""
     if frozen is not None:
-        return model.logits(model.edges(table, frozen), frozen)
+        return model.logits(edges, frozen)
 
     def encode(rows: slice) -> Vectors | None:
         vectors = model.vectors(table["text"].iloc[rows].tolist())
-        progress("Predicting", min(rows.stop, len(table)), len(table))
+        run.progress("Predicting", min(rows.stop, len(table)), len(table))
         return vectors
 
-    return model.logits_in_pieces(model.edges(table, None), encode)
+    return model.logits_in_pieces(edges, encode)
 
 
 def _encoder(name: str, device: str) -> Encoder:
     return Encoder(TaggerFolder.open().encoder() if name == REVIEW_ENCODER else name, device=device)
-
-
-def _split(reviews: Reviews, config: Config) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
-    """The table with its `split`, in an order that the file's has no part in; each split's fingerprints."""
-    table = reviews.table
-    if (repeated := superseded(identities(table))).any():
-        log.warning("%d rows are repeated or corrected by a later row, and are left out.", repeated.sum())
-    table = assign_splits(table[~repeated], by=config.split_by, seed=config.seed)
-    prints = fingerprints(table)
-    splits = {name: prints[(table["split"] == name).to_numpy()] for name in SPLITS}
-    if (count := len(splits["train"])) < _MIN_REVIEWS:
-        raise DataError(
-            f"{reviews.name} leaves {count} reviews to train on. At least {_MIN_REVIEWS} are needed."
-        )
-    if count < _FEW_REVIEWS:
-        log.warning("With only %d training reviews, expect a weak model and noisy scores.", count)
-    sizes = ", ".join(f"{len(found):,} {name}" for name, found in splits.items())
-    log.info("%s%s: %s reviews", reviews.name, " (synthetic)" * reviews.synthetic, sizes)
-    if repeats := sum(np.isin(splits[name], splits["train"]).sum() for name in SPLITS[1:]):
-        log.warning("%d dev or test reviews are also in train, which flatters the scores.", repeats)
-    return table.iloc[np.lexsort((table["rating"], table["date"], prints))], {
-        name: np.unique(splits[name]) for name in SPLITS
-    }
 
 
 def _untrained(
@@ -133,34 +149,30 @@ def _untrained(
     scale: Scale,
     encoder: Encoder | None,
     opinions: Opinions | None,
+    run: Run,
 ) -> tuple[Predictor, Edges]:
     """A model with its text scores and graph but a random network, and the training reviews as edges."""
     config, prints = family.config, fingerprints(train)
     ids = {side: node_ids(train[side], prints)[1].sort_values() for side in SIDES}
     vocabulary = opinions.vocabulary if opinions else None
-    reviews = unscored_edges(train, ids, vocabulary)
+    reviews = unscored_edges(train, ids, vocabulary).spooled()
     scorer, scores, topic = TextScorer.fit(
-        train["text"].tolist(),
+        train["text"],
         None if family.reads_encoder else vectors,
         scale.standard(reviews.rating),
         (reviews.user, reviews.product),
         use_ngrams=family.has("ngrams"),
         use_ids=family.has("graph"),
+        workers=run.workers,
     )
     reviews = replace(reviews, scores=scores, topic=topic)
-    kept = np.random.default_rng(config.seed).permutation(len(reviews))
     # The graph has the tagger's mentions. A review being predicted, in training too, has only those it names.
     edges = replace(reviews, **opinions.edge_data(prints)) if opinions else reviews
-    graph = ReviewGraph.build(edges[np.sort(kept[: max(1, round(config.edge_share * len(reviews)))])], ids)
+    if config.edge_share < 1:
+        kept = np.random.default_rng(config.seed).permutation(len(reviews))
+        edges = edges[np.sort(kept[: max(1, round(config.edge_share * len(reviews)))])]
+    graph = ReviewGraph.build(edges, ids)
     torch.manual_seed(config.seed)
     network = family.network(graph, scale, encoder.dimension if encoder and family.reads_encoder else 0)
     model = Predictor(family, scale, encoder, scorer, graph, network, Calibration.none(scale), vocabulary)
     return model, reviews.at(locate(graph.ids, train, prints))
-
-
-def _digest(table: pd.DataFrame, config: Config) -> str:
-    """Names the data and the settings, so that a checkpoint resumes only its own run."""
-    digest = hashlib.sha256(repr(replace(config, checkpoint_seconds=0)).encode())
-    for column in (fingerprints(table), table["rating"], table["date"], table["split"] == "train"):
-        digest.update(np.asarray(column).tobytes())
-    return digest.hexdigest()

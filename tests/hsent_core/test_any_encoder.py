@@ -54,6 +54,7 @@ def test_vectors_are_those_of_transformers_for_a_short_and_a_long_text(made, kin
 @pytest.mark.parametrize("kind", ["xlnet", "gpt2"])
 def test_they_can_be_fine_tuned_and_loaded(made, train_small, reviews, tmp_path, kind):
     settings = {"preset": "best", "encoder": str(made(kind)[0]), "epochs": 1, "max_tokens": 16}
+    settings["try_frozen"] = False
     model = train_small(reviews[:60], out=tmp_path / "model", **settings)
     found = RatingModel.load(tmp_path / "model", device="cpu").predict(TEXTS)["expected"]
     assert found.tolist() == pytest.approx(model.predict(TEXTS)["expected"].tolist(), abs=1e-5)

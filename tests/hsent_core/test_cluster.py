@@ -20,14 +20,14 @@ from hsent_core.errors import DataError, UsageError
 def ray():
     """One private cluster for all the tests, since it takes seconds to start."""
     pytest.importorskip("ray")
-    with cluster._connected(None) as ray:
+    with cluster.connected(None) as ray:
         yield ray
 
 
 def test_the_private_cluster_is_on_loopback():
     """In a process of its own, since Ray reads that setting on import."""
-    script = """from hsent_core.cluster import _connected
-with _connected(None) as ray: print([node["NodeManagerAddress"] for node in ray.nodes()])"""
+    script = """from hsent_core.cluster import connected
+with connected(None) as ray: print([node["NodeManagerAddress"] for node in ray.nodes()])"""
     plain = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
     assert "['127.0.0.1']" in subprocess.check_output([sys.executable, "-c", script], env=plain, text=True)
 

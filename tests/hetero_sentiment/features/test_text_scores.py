@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.special import softmax
 from sklearn.linear_model import Ridge as SklearnRidge
 
@@ -32,6 +33,29 @@ def test_out_of_fold_scores_are_those_of_a_ridge_that_never_saw_the_fold():
     centred, held = features - features.mean(0), np.arange(80) % 8 == 3
     expected = SklearnRidge(2.0, fit_intercept=False).fit(centred[~held], ratings[~held])
     np.testing.assert_allclose(scores[held, 1], expected.predict(centred[held]), atol=0.03)
+
+
+@pytest.mark.parametrize("kind", [np.asarray, sparse.csr_array])
+def test_blocks_of_rows_give_the_verdict_of_a_ridge_that_also_has_the_ids(kind):
+    random = np.random.default_rng(0)
+    users, products = np.arange(400) // 40, np.arange(400) % 40
+    features = (random.normal(size=(400, 5)) + users[:, None] / 3).astype(np.float32)
+    ratings = features @ np.arange(5) - 4 * users + random.normal(size=400)
+    ratings = (ratings - ratings.mean()) / ratings.std()
+    _, scores = Ridge.fit([kind(features[:150]), kind(features[150:])], ratings, users, products, ids=True)
+    centred, held = features - features.mean(0), np.arange(400) % 8 == 3
+    design = np.column_stack([centred, np.eye(10)[users] * 0.5**0.5, np.eye(40)[products] * 0.5**0.5])
+    expected = SklearnRidge(2.0, fit_intercept=False).fit(design[~held], ratings[~held])
+    np.testing.assert_allclose(scores[held, 0], centred[held] @ expected.coef_[:5], atol=0.1)
+    assert np.abs(scores[held, 0] - scores[held, 1]).max() > 1
+
+
+def test_common_ngrams_outlast_a_full_tally(monkeypatch):
+    monkeypatch.setattr("hetero_sentiment.features.ngrams._MAX_TALLIED", 20)
+    counts = [count_ngrams([f"good {run}x{text}" for text in range(10)])[0] for run in range(5)]
+    ngrams = Ngrams.fit(counts)
+    assert len(ngrams.keys) == 2  # The word "good", and its stem.
+    np.testing.assert_allclose(ngrams.idf, np.log(50 / 51) + 1)
 
 
 def test_calibration_cools_overconfident_logits():

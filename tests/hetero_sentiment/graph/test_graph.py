@@ -100,6 +100,16 @@ def test_a_huge_node_is_sampled_repeatably_and_capped():
     assert len(neighbourhood(graph, REVIEWS["user"], pairs, None).review) == MAX_NEIGHBOURS
 
 
+def test_a_sampled_edge_stands_for_those_that_were_not_drawn():
+    graph = graph_of([("bot", f"p{number}", 1) for number in range(60)])
+    layer, states = AttentiveSage(own=1, source=1, content=1, likeness=1), []
+    for sample in (None, Sample(5, 0)):
+        near = neighbourhood(graph, REVIEWS["user"], nodes(graph, ("bot", "new")), sample)
+        near.block.edata["content"] = near.block.edata["likeness"] = torch.ones(len(near.review), 1)
+        states.append(layer(near.block, source=torch.ones(len(near.sources), 1), own=torch.ones(1, 1)))
+    torch.testing.assert_close(*states)
+
+
 def test_attentive_sage_is_a_weighted_shrunk_mean():
     graph = graph_of(SMALL)
     near = neighbourhood(graph, REVIEWS["user"], graph.edges[[0]].pairs, None)
@@ -160,7 +170,7 @@ def test_a_rating_two_hops_away_does_reach_it():
 
 def test_a_graph_reads_memory_mapped_arrays_in_place(tmp_path):
     graph, mapped = graph_of(SMALL), {}
-    for name in vars(graph.edges).keys() - {"aspects"}:
+    for name in vars(graph.edges).keys() - {"aspects", "polarity"}:
         np.save(tmp_path / name, getattr(graph.edges, name), allow_pickle=False)
         mapped[name] = np.load(tmp_path / f"{name}.npy", mmap_mode="r")
     on_disk = ReviewGraph(replace(graph.edges, **mapped), graph.ids)

@@ -13,7 +13,8 @@ def test_two_processes_match_one(reviews, tiny_encoder, tmp_path):
     table = reviews[:119].assign(split=["train"] * 97 + ["dev"] * 11 + ["test"] * 11)
     table.to_csv(tmp_path / "reviews.csv", index=False)
     (tmp_path / "run.toml").write_text(
-        f'preset = "best"\nencoder = "{tiny_encoder}"\npretrain_epochs = 2\nmax_tokens = 32'
+        f'preset = "best"\nencoder = "{tiny_encoder}"\npretrain_epochs = 2\nmax_tokens = 32\n'
+        "try_frozen = false"
     )
     alone = train(tmp_path / "reviews.csv", config=tmp_path / "run.toml", device="cpu").metrics
     launch = "torch.distributed.run --nproc-per-node 2 --rdzv-backend c10d --rdzv-endpoint 127.0.0.1:0"

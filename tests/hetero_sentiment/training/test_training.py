@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from hetero_sentiment import DataError, RatingModel, UsageError, train
+from hetero_sentiment.families import family_for
 from hetero_sentiment.features.vector_cache import cached_vectors
 from hsent_core.encoder import Encoder
 from hsent_core.progress import silent
@@ -145,7 +146,13 @@ def test_cached_vectors_survive_reordering_and_damage(tiny_encoder, tmp_path, mo
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_a_model_tuned_on_a_gpu_predicts_alike_on_a_cpu(reviews, tiny_encoder, tmp_path):
-    model = train(reviews, preset="best", encoder=tiny_encoder, device="cuda", out=tmp_path / "model")
+    model = train(
+        reviews,
+        config={"preset": "best", "try_frozen": False},
+        encoder=tiny_encoder,
+        device="cuda",
+        out=tmp_path / "model",
+    )
     on_cpu = RatingModel.load(tmp_path / "model", device="cpu")
     np.testing.assert_allclose(probabilities(on_cpu, reviews), probabilities(model, reviews), atol=0.03)
 
@@ -154,3 +161,69 @@ def test_new_users_and_products_cost_nothing_against_a_model_without_a_graph(mod
     strangers = reviews.query("split == 'test'").assign(user="new", product="new")
     alone = train_small(epochs=4, width=64, without=["graph"])
     assert model.evaluate(strangers)["nll"] < 1.02 * alone.evaluate(strangers)["nll"]
+
+
+def test_best_is_fast_where_fine_tuning_does_not_help(train_small, reviews):
+    ruinous = {"preset": "best", "encoder_learning_rate": 1.0, "epochs": 1, "max_tokens": 16}
+    best = train_small(reviews[:200], **ruinous, without=["ngrams"], pretrain_epochs=3, try_frozen=True)
+    fast = train_small(reviews[:200], without=["ngrams"], epochs=3)
+    np.testing.assert_array_equal(probabilities(best, reviews[:20]), probabilities(fast, reviews[:20]))
+
+
+def test_best_keeps_a_fine_tuned_encoder_that_helps(train_small, reviews):
+    """The frozen model gets one epoch at a rate too low to learn anything."""
+    rates = {"graph_learning_rate": 1e-9, "learning_rate": 3e-2}
+    model = train_small(reviews[:400], preset="best", epochs=1, max_tokens=16, try_frozen=True, **rates)
+    assert model.metrics["history"][-1]["stage"] == "joint"
+
+
+def test_best_answers_for_strangers_as_well_as_it_does_without_a_graph(train_small, reviews):
+    settings = {"data": reviews[:400], "preset": "best", "epochs": 1, "max_tokens": 16}
+    model, alone = train_small(**settings), train_small(**settings, without=["graph"])
+    strangers = reviews[400:].assign(user="new", product="new", split="test")
+    assert model.evaluate(strangers)["nll"] < 1.02 * alone.evaluate(strangers)["nll"]
+    assert model._predictor.network.fallback.tuned.change.weight.any()  # It has learnt to read the encoder.
+
+
+def test_arrays_on_disk_give_the_model_that_arrays_in_memory_give(
+    model, train_small, reviews, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("hetero_sentiment.data.spool.IN_MEMORY_BYTES", 1)
+    monkeypatch.setattr("hetero_sentiment.formats.array_file.MAPPED_FROM_BYTES", 1)
+    spooled = train_small(epochs=4, width=64, out=tmp_path / "model")
+    assert not spooled._predictor.graph.edges.topic.flags.owndata
+    loaded = RatingModel.load(tmp_path / "model", device="cpu")
+    graph = loaded._predictor.graph
+    assert not any(array.flags.writeable for array in (graph.edges.topic, *graph.derived.values()))
+    for other in (spooled, loaded, loaded.update(reviews[:1])):
+        np.testing.assert_allclose(
+            probabilities(other, reviews[:40]), probabilities(model, reviews[:40]), atol=1e-6
+        )
+
+
+def test_ray_gives_the_model_that_one_process_gives(reviews, tiny_encoder, tmp_path, monkeypatch):
+    folder = Encoder(tiny_encoder, device="cpu").checkpoint.folder
+    settings, found = {"preset": "fast", "encoder": folder, "epochs": 1, "device": "cpu"}, []
+    monkeypatch.setattr("hetero_sentiment.features.vector_cache._SHARD", 40)
+    monkeypatch.setattr("hetero_sentiment.features.ngrams.TEXTS_AT_ONCE", 40)
+    for ray in (True, False):
+        with monkeypatch.context() as patched:
+            patched.setattr(
+                "hetero_sentiment.features.vector_cache.cache_dir", lambda *_, ray=ray: tmp_path / str(ray)
+            )
+            if ray:  # So this process cannot have done the encoding.
+                patched.setattr(Encoder, "embed", None)
+            model = train(reviews[:100], ray=ray, **settings)
+        found.append(probabilities(model, reviews[:20]))
+    np.testing.assert_array_equal(*found)
+
+
+def test_many_reviews_get_few_steps_unless_epochs_are_given(train_small, monkeypatch):
+    def epochs(reviews, **settings):
+        return family_for({"preset": "fast", "without": ()} | settings).stages(reviews)[-1].epochs
+
+    assert [epochs(5000), epochs(25_600), epochs(10**6), epochs(10**6, epochs=5)] == [8, 4, 1, 5]
+    monkeypatch.setattr("hetero_sentiment.families.rated._MANY_REVIEWS", 100)
+    model = train_small(graph_steps=50, epochs=8)  # An epoch has 30 steps.
+    assert len(model.metrics["history"]) == 2
+    assert model.metrics["test"]["nll"] < model.metrics["test"]["majority"]["nll"] - 0.2
