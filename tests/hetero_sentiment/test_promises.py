@@ -109,3 +109,19 @@ def test_a_model_of_format_1_reads_tables_as_it_did_also_after_an_update(tmp_pat
     assert model.explain("Fine", user="Anonymous")["user_reviews"] == 1
     with pytest.raises(hetero_sentiment.DataError, match="no test reviews"):
         model.evaluate(titled)
+
+
+@pytest.mark.parametrize("preset", ["fast", "best", "gnnlm", "ma-bert"])
+def test_a_model_of_format_2_gives_its_recorded_predictions(preset, monkeypatch):
+    """Trained as those of format 1 were. They are read as large ones are, by mapping."""
+    monkeypatch.setattr("hetero_sentiment.formats.array_file.MAPPED_FROM_BYTES", 1)
+    stored = RELEASED.with_name("format-2")
+    recorded = pd.read_csv(stored / "predictions.csv").query("model == @preset")
+    model = RatingModel.load(stored / preset, device="cpu")
+    found = model.predict(recorded[["user", "product", "date", "text"]])
+    assert found.filter(regex="^p_").to_numpy() == pytest.approx(
+        recorded.filter(regex="^p_").to_numpy(), abs=1e-4
+    )
+    if preset == "fast":
+        aspects = pd.read_csv(stored / "aspects.csv")
+        pd.testing.assert_frame_equal(model.aspects()[list(aspects)], aspects, atol=1e-4, check_dtype=False)
