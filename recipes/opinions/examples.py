@@ -1,6 +1,7 @@
 """The corpus as examples, and how often each tagger sees each."""
 
 from collections.abc import Iterator
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -19,10 +20,12 @@ from hetero_sentiment.opinions.labels import (
 )
 from hetero_sentiment.opinions.segments import clause_spans, sentence_spans, word_spans
 from recipes.opinions.corpus import digest, tones
+from recipes.opinions.swaps import Swapper
 
 _IMPLIED_TONE, _LABELLED_TONE = 0.1, 0.5  # Weights in the loss, for each word.
 _LONGEST_RATED = 450  # Characters. A short review teaches as much about stars, for fewer tokens.
 _FOR_COMPLAINTS = 1.7  # Complaints are few, and matter most, so texts with one come more often.
+_SWAPS = {"dmaste": 0.45, "semeval14": 0.15}  # The share of their turns in which terms are swapped.
 
 
 def examples(
@@ -32,7 +35,7 @@ def examples(
 
     The domains `only_polarity` mark terms otherwise than the tagger should, so their spans are not learnt.
     """
-    clauses = tones()
+    clauses, swapper = tones(), Swapper(corpus.loc[corpus["kind"] == "rated", "text"])
     for kind, domain, text, aspects, rating in corpus[
         ["kind", "domain", "text", "aspects", "rating"]
     ].to_numpy():
@@ -42,14 +45,24 @@ def examples(
             stars = 2 * STAR_WEIGHT * np.equal(rating, STARS).astype(np.float32)
             yield Example(text, _toned(text, [], 0).words, stars), repeats[kind]
         elif kind != "rated" and kind in repeats:
-            example = _toned(text, _implied_tones(text, aspects), _IMPLIED_TONE)
-            spans = [Aspect(aspect["start"], aspect["end"], aspect["polarity"]) for aspect in aspects]
-            example.words[:, :TONE] = aspect_targets(word_spans(text), spans) * TASK_WEIGHTS[:TONE]
-            if f"{kind}/{domain}" in only_polarity:
-                example.words[:, SPAN] = 0
-            if example.words.any():
-                complains = kind != "semeval14" and any(span.polarity == "negative" for span in spans)
-                yield example, repeats[kind] * (_FOR_COMPLAINTS if complains else 1)
+            complains = kind != "semeval14" and any(a["polarity"] == "negative" for a in aspects)
+            turns = repeats[kind] * (_FOR_COMPLAINTS if complains else 1)
+            swaps = turns * _SWAPS.get(kind, 0)
+            variants = [((text, aspects), turns - swaps)]
+            variants += [(swapper.swap(text, aspects), swaps / ceil(swaps)) for _ in range(ceil(swaps))]
+            for variant, times in variants:
+                example = _labelled(*variant)
+                if f"{kind}/{domain}" in only_polarity:
+                    example.words[:, SPAN] = 0
+                if example.words.any():
+                    yield example, times
+
+
+def _labelled(text: str, aspects: list[dict]) -> Example:
+    example = _toned(text, _implied_tones(text, aspects), _IMPLIED_TONE)
+    spans = [Aspect(aspect["start"], aspect["end"], aspect["polarity"]) for aspect in aspects]
+    example.words[:, :TONE] = aspect_targets(word_spans(text), spans) * TASK_WEIGHTS[:TONE]
+    return example
 
 
 def _toned(text: str, clauses: list[tuple[int, int, str]], weight: float) -> Example:
