@@ -35,7 +35,7 @@ PLANS = {
     "multilingual": Plan(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         Schedule(2e-4, 448, frozen_layers=6),
-        {"translated": 0.33, "mabsa": 0.2, "dmaste": 0.15, "tones": 2, "rated": 0.02},
+        {"translated": 0.8, "mabsa": 0.4, "dmaste": 0.4, "tones": 3, "rated": 0.04},
         set(),
     ),
 }
