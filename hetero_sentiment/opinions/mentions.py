@@ -50,10 +50,12 @@ class Reading:
 class Thresholds:
     """The least probabilities that count."""
 
-    term: float = 0.4
+    term: float = 0.2
     """That a word is part of a term."""
-    clause: float = 0.9
+    clause: float = 0.85
     """That a clause without a term is praise, or a complaint."""
+    complaint: float = 0.6
+    """That a term is blamed, given that it is one. A false complaint misleads most, so a doubt drops it."""
 
 
 def find_mentions(
@@ -71,6 +73,8 @@ def find_mentions(
             if any(map(str.isalnum, term := passage[start:end])):
                 clause = next((clause for clause in clauses if clause[1] > start), clauses[-1])
                 polarity, sure = _likeliest(said[run, POLARITY].mean(0) * in_term[run].mean())
+                if polarity == "negative" and sure < thresholds.complaint * in_term[run].mean():
+                    continue
                 around = passage[min(clause[0], start) : max(clause[1], end)]
                 terms[clause].append(
                     Mention(term, offset + start, offset + end, polarity, sure, around, quoted)

@@ -11,7 +11,7 @@ def decode(text, said, offset=0):
     """`said` gives some words their span, polarity and tone. The others are outside, and neutral."""
     words = word_spans(text)
     rows = [said.get(text[start:end], (OUT, NEUTRAL, NEUTRAL)) for start, end in words]
-    return list(find_mentions(text, offset, words, np.array(rows, np.float32), Thresholds(0.4, 0.9)))
+    return list(find_mentions(text, offset, words, np.array(rows, np.float32), Thresholds(0.4, 0.9, 0.6)))
 
 
 def test_a_term_has_its_place_in_the_whole_text_and_the_product_of_two_probabilities():
@@ -36,6 +36,15 @@ def test_a_clause_counts_only_if_it_is_sure_and_no_term_speaks_for_it():
     assert found("Late", (0, 0.8, 0.2)) == found("Late", NEUTRAL) == []
     assert found("Late food", NEGATIVE) == [("food", "negative")]
     assert found("Late bus", NEGATIVE) == [("bus", "neutral"), (None, "negative")]
+
+
+def test_a_doubtful_complaint_is_dropped_however_sure_its_term():
+    def found(span, polarity):
+        return [(one.polarity, one.confidence) for one in decode("tea", {"tea": (span, polarity, NEUTRAL)})]
+
+    assert found(BEGIN, (0.3, 0.55, 0.15)) == []
+    assert found(BEGIN, (0.55, 0.3, 0.15)) == [("positive", 0.55)]
+    assert found((0.5, 0.5, 0), (0.2, 0.7, 0.1)) == [("negative", 0.35)]
 
 
 def test_targets_keep_the_longer_of_nested_aspects_and_split_a_conflict():
