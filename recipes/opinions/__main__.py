@@ -23,6 +23,7 @@ class Plan:
     schedule: Schedule
     repeats: dict[str, float]
     only_polarity: set[str]
+    thresholds: Thresholds
 
 
 PLANS = {
@@ -31,12 +32,14 @@ PLANS = {
         Schedule(1.8e-4, 640, masked=0.05, frozen_layers=1),
         {"semeval14": 6, "dmaste": 2.1, "mams": 0.3, "oats": 0.45, "mabsa": 0.7, "tones": 4, "rated": 0.13},
         {"oats/food", "mabsa/food", "mabsa/restaurant", "mabsa/laptop", "mabsa/sight"},
+        Thresholds(),
     ),
     "multilingual": Plan(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         Schedule(2e-4, 448, frozen_layers=6),
         {"translated": 0.8, "mabsa": 0.4, "dmaste": 0.4, "tones": 3, "rated": 0.04},
         set(),
+        Thresholds(term=0.3),
     ),
 }
 
@@ -57,7 +60,7 @@ def main(data: Path, out: Path, names: tuple[str, ...]) -> None:
         tokens, network = Tokens.of([example.text for example in taught], encoder), Network(encoder)
         click.echo(f"{name}: about {tokens.lengths @ repeats:,.0f} tokens to read")
         network.fit(taught, tokens, np.array(repeats), plan.schedule, checkpoint=checkpoint)
-        write_tagger(out / name, plan.encoder, *network.weights(), Thresholds())
+        write_tagger(out / name, plan.encoder, *network.weights(), plan.thresholds)
         checkpoint.unlink(missing_ok=True)
 
 
