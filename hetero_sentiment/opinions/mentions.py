@@ -50,7 +50,7 @@ class Reading:
 class Thresholds:
     """The least probabilities that count."""
 
-    term: float = 0.2
+    term: float = 0.25
     """That a word is part of a term."""
     clause: float = 0.85
     """That a clause without a term is praise, or a complaint."""

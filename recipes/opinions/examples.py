@@ -19,19 +19,21 @@ from hetero_sentiment.opinions.labels import (
     aspect_targets,
 )
 from hetero_sentiment.opinions.segments import clause_spans, sentence_spans, word_spans
+from recipes.opinions.contrasts import contrasts
 from recipes.opinions.corpus import digest, tones
 from recipes.opinions.swaps import Swapper
 
 _IMPLIED_TONE, _LABELLED_TONE = 0.1, 0.5  # Weights in the loss, for each word.
 _LONGEST_RATED = 450  # Characters. A short review teaches as much about stars, for fewer tokens.
 _FOR_COMPLAINTS = 1.7  # Complaints are few, and matter most, so texts with one come more often.
+_CONTRASTS = 15_000
 _SWAPS = {"dmaste": 0.45, "semeval14": 0.15}  # The share of their turns in which terms are swapped.
 
 
 def examples(
     corpus: pd.DataFrame, repeats: dict[str, float], only_polarity: set[str]
 ) -> Iterator[tuple[Example, float]]:
-    """`repeats` is by kind: `tones`, `rated`, or a labelled set's name up to its hyphen, or `translated`.
+    """`repeats` is by kind: `tones`, `rated`, `contrasts`, `translated`, or a set's name up to its hyphen.
 
     The domains `only_polarity` mark terms otherwise than the tagger should, so their spans are not learnt.
     """
@@ -51,15 +53,19 @@ def examples(
             variants = [((text, aspects), turns - swaps)]
             variants += [(swapper.swap(text, aspects), swaps / ceil(swaps)) for _ in range(ceil(swaps))]
             for variant, times in variants:
-                example = _labelled(*variant)
+                example = _labelled(*variant, _implied_tones(*variant))
                 if f"{kind}/{domain}" in only_polarity:
                     example.words[:, SPAN] = 0
                 if example.words.any():
                     yield example, times
+    if "contrasts" in repeats:
+        sources = corpus[corpus["kind"].isin(["semeval14", "dmaste", "oats"])]
+        for variant, said in contrasts(sources, _CONTRASTS):
+            yield _labelled(*variant, said), repeats["contrasts"]
 
 
-def _labelled(text: str, aspects: list[dict]) -> Example:
-    example = _toned(text, _implied_tones(text, aspects), _IMPLIED_TONE)
+def _labelled(text: str, aspects: list[dict], clauses: list[tuple[int, int, str]]) -> Example:
+    example = _toned(text, clauses, _IMPLIED_TONE)
     spans = [Aspect(aspect["start"], aspect["end"], aspect["polarity"]) for aspect in aspects]
     example.words[:, :TONE] = aspect_targets(word_spans(text), spans) * TASK_WEIGHTS[:TONE]
     return example
