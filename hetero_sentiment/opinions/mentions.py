@@ -56,6 +56,14 @@ class Thresholds:
     """That a clause without a term is praise, or a complaint."""
     complaint: float = 0.6
     """That a term is blamed, given that it is one. A false complaint misleads most, so a doubt drops it."""
+    per_star: float = 0.15
+    """That there is a complaint, for each star past the first: in a happy text, a faint one is a slip."""
+
+
+def believed(mentions: list[Mention], stars: float, thresholds: Thresholds) -> list[Mention]:
+    """The mentions of a text with these `stars`, less the complaints that are too faint for it."""
+    least = thresholds.per_star * (stars - 1)
+    return [one for one in mentions if one.polarity != "negative" or one.confidence >= least]
 
 
 def find_mentions(

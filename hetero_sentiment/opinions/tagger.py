@@ -10,7 +10,7 @@ import pandas as pd
 from hetero_sentiment.data.texts import iter_texts
 from hetero_sentiment.opinions.folder import TaggerFolder
 from hetero_sentiment.opinions.labels import STARS, Floats, first_tokens
-from hetero_sentiment.opinions.mentions import Mention, Reading, find_mentions
+from hetero_sentiment.opinions.mentions import Mention, Reading, believed, find_mentions
 from hetero_sentiment.opinions.segments import Span, passage_spans, sentence_spans, word_spans
 from hetero_sentiment.opinions.table import mention_table, numbered
 from hetero_sentiment.read_options import ReadOptions
@@ -69,7 +69,7 @@ class OpinionTagger:
             stars = (
                 round(float(_softmax(self._logits("stars", total / tokens)) @ STARS), 2) if tokens else None
             )
-            yield Reading(mentions, stars)
+            yield Reading(believed(mentions, stars, self._folder.thresholds) if stars else [], stars)
 
     def tag_table(
         self,

@@ -1,7 +1,7 @@
 import numpy as np
 
 from hetero_sentiment.opinions.labels import Aspect, aspect_targets, first_tokens
-from hetero_sentiment.opinions.mentions import Mention, Thresholds, find_mentions
+from hetero_sentiment.opinions.mentions import Mention, Thresholds, believed, find_mentions
 from hetero_sentiment.opinions.segments import word_spans
 
 OUT, BEGIN, INSIDE = POSITIVE, NEGATIVE, NEUTRAL = (1, 0, 0), (0, 1, 0), (0, 0, 1)
@@ -45,6 +45,16 @@ def test_a_doubtful_complaint_is_dropped_however_sure_its_term():
     assert found(BEGIN, (0.3, 0.55, 0.15)) == []
     assert found(BEGIN, (0.55, 0.3, 0.15)) == [("positive", 0.55)]
     assert found((0.5, 0.5, 0), (0.2, 0.7, 0.1)) == [("negative", 0.35)]
+
+
+def test_the_happier_a_text_the_surer_its_complaints_must_be():
+    faint, clear, praise = said = [
+        Mention("tea", 0, 3, polarity, sure, "tea", "tea")
+        for polarity, sure in [("negative", 0.3), ("negative", 0.7), ("positive", 0.1)]
+    ]
+    assert believed(said, 2, Thresholds(per_star=0.2)) == [faint, clear, praise]
+    assert believed(said, 3, Thresholds(per_star=0.2)) == [clear, praise]
+    assert believed(said, 5, Thresholds(per_star=0.2)) == [praise]
 
 
 def test_targets_keep_the_longer_of_nested_aspects_and_split_a_conflict():
