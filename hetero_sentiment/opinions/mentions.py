@@ -1,5 +1,6 @@
 """From the probabilities of a passage's words to its mentions."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -19,6 +20,7 @@ from hetero_sentiment.opinions.labels import (
 from hetero_sentiment.opinions.segments import Span, Spans, clause_spans, sentence_spans
 
 _DECIMALS = 3
+_COMPOUND = re.compile(r"\b\w+(?:-\w+)+")
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,9 @@ def find_mentions(
     """In reading order. The passage starts at `offset` of its text, and `said` is (words, tasks, 3)."""
     in_term = 1 - said[:, SPAN, OUTSIDE]
     goes_on = said[:, SPAN, INSIDE] > said[:, SPAN, BEGIN]
+    for compound in _COMPOUND.finditer(passage):  # "Check-in" is in a term whole, or not at all.
+        parts = _within(words, compound.span())
+        in_term[parts], goes_on[parts.start + 1 : parts.stop] = in_term[parts].max(), True
     for sentence in sentence_spans(passage):
         quoted = passage[slice(*sentence)]
         clauses = clause_spans(passage, sentence) or [sentence]

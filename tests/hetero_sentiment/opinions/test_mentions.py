@@ -27,6 +27,11 @@ def test_a_term_ends_at_a_new_beginning_and_with_its_sentence():
     assert [mention.term for mention in decode("tea cake\nStaff !", said)] == ["tea", "cake", "Staff"]
 
 
+def test_a_term_never_ends_inside_a_hyphenated_word():
+    said = {"check": (BEGIN, NEUTRAL, NEUTRAL), "fi": (BEGIN, NEUTRAL, NEUTRAL)}
+    assert [one.term for one in decode("The check-in - and wi-fi", said)] == ["check-in", "wi-fi"]
+
+
 def test_a_clause_counts_only_if_it_is_sure_and_no_term_speaks_for_it():
     def found(text, tone):
         said = {"Late": (OUT, NEUTRAL, tone), "food": (BEGIN, NEGATIVE, tone), "bus": (BEGIN, NEUTRAL, tone)}
