@@ -14,7 +14,7 @@ OVERALL = "Overall"
 MOST_THEMES, FEWEST_THEMES = 30, 15
 
 _MOST_MENTIONS, _MOST_SUBJECTS = 150_000, 600
-_LIKENESS = 0.2
+_LIKENESS = 0.15
 _LEAST_SHARE = 0.004  # Of the mentions, for a theme past the first few.
 _VERDICTS = (
     "I would recommend it",

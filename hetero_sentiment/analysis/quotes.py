@@ -13,20 +13,19 @@ MAX_QUOTE = 300
 def quotable(mentions: pd.DataFrame) -> pd.DataFrame:
     """A mention for each review, theme and polarity, those whose sentence shows its theme best first.
 
-    That is a sure mention, found by a usual word of its theme, in a sentence of middling length
-    that says little else,
-    from a review whose tone agrees.
+    That is a sure mention, found by a usual word of its theme, in a sentence of middling length that says
+    little else, from a review whose tone agrees.
     """
     mentions = mentions[mentions["polarity"] != "neutral"]
     sentences, length = mentions.groupby(["row", "sentence"]), mentions["sentence"].str.len()
     tone = (mentions["stars"] - 3).clip(-1, 1) * np.where(mentions["polarity"] == "positive", 1, -1)
-    subject = mentions["term"].str.lower().where(mentions["matched"] == BY_TERM).fillna(mentions["matched"])
-    uses = subject.groupby([mentions["theme"], subject]).transform("size")
+    subject = mentions["term"].str.lower().where(mentions["matched"] == BY_TERM)
+    uses = subject.groupby([mentions["theme"], subject]).transform("size").astype(float)
     merit = (
         mentions["confidence"]
         + 0.1 * tone
-        + 0.25 * mentions["matched"].isin([BY_TERM, BY_CLAUSE])
-        + 0.2 * (uses / uses.groupby(mentions["theme"]).transform("max")) ** 0.5
+        + mentions["matched"].map({BY_TERM: 0.4, BY_CLAUSE: 0.3}).astype(float).fillna(0)
+        + 0.2 * (uses / uses.groupby(mentions["theme"]).transform("max")).fillna(0) ** 0.5
         - 0.3 * (sentences["polarity"].transform("nunique") - 1)
         - 0.1 * (sentences["theme"].transform("nunique") - 1)
         - 0.002 * (length - length.clip(50, 140)).abs()
