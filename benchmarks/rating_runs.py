@@ -27,6 +27,7 @@ from hsent_core.progress import silent
 _PAPER = {"preset": "paper", "encoder": DEFAULT_ENCODER, "width": 64, "graph_learning_rate": 3e-3}
 _PAPER |= {"patience": 15}
 _FROZEN_PAPER = _PAPER | {"fine_tune": False, "learning_rate": 1e-2, "batch_size": 256}
+_FAST = {"preset": "fast", "encoder": DEFAULT_ENCODER}  # The rivals' encoder, without our adapter.
 
 MODELS: dict[str, dict[str, Any]] = {
     "majority": {},
@@ -40,11 +41,12 @@ MODELS: dict[str, dict[str, Any]] = {
     "gnnlm-tuned-frozen": {"preset": "gnnlm", "fine_tune": False, "batch_size": 128},
     "ma-bert": {"preset": "ma-bert"},
     "paper": {"preset": "paper"},
-    "fast-no-graph": {"preset": "fast", "without": ["graph"]},
-    "fast-averages": {"preset": "fast", "fanout": 0},
-    "fast-no-dates": {"preset": "fast", "without": ["dates"]},
-    "fast": {"preset": "fast"},
-    "best": {"preset": "best"},
+    "fast-no-graph": _FAST | {"without": ["graph"]},
+    "fast-averages": _FAST | {"fanout": 0},
+    "fast-no-dates": _FAST | {"without": ["dates"]},
+    "fast": _FAST,
+    "fast-review": {"preset": "fast"},
+    "best": _FAST | {"preset": "best"},
 }
 BASELINES = ("majority", "ridge")
 FINE_TUNED = ("gnnlm-tuned", "gnnlm-tuned-text", "ma-bert", "paper", "best")

@@ -28,6 +28,7 @@ def cold(data: Path) -> None:
             _prepare(DEFAULT_ENCODER, scratch)
             first, model = None, Path(scratch, "model")
             command = [*HSENT, "train", "--data", str(data), "--preset", "fast", "--out", str(model), *flags]
+            command += ["--encoder", DEFAULT_ENCODER]
             for name in ("First run", "Second run"):
                 seconds = run(command, HSENT_HOME=scratch)[0]
                 rmse = json.loads((model / "metrics.json").read_bytes())["dev"]["rmse_expected"]
@@ -80,7 +81,7 @@ def _best_epoch(table: pd.DataFrame) -> tuple[float, float]:
         if stage == "Training (joint)" and done != total:
             steps.append(time.perf_counter())
 
-    model = train(table, preset="best", epochs=1, device="cpu", progress=progress)
+    model = train(table, preset="best", encoder=DEFAULT_ENCODER, epochs=1, device="cpu", progress=progress)
     return len(steps) * np.diff(steps).mean(), model.metrics["dev"]["rmse_expected"]
 
 

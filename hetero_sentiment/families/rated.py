@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hetero_sentiment.config import Config
+from hetero_sentiment.config import REVIEW_ENCODER, Config
 from hetero_sentiment.data.scale import Floats, Scale
 from hetero_sentiment.families.family import Family, Output, Stage
 from hetero_sentiment.features.dates import date_features, date_quantiles
@@ -149,10 +149,10 @@ class Rated(Family):
     def defaults(settings: dict[str, Any]) -> dict[str, Any]:
         tuned = settings["preset"] == "best" and "text" not in settings["without"]
         tuned = tuned and settings.get("fine_tune", True)
-        graph: dict[str, Any] = {"fanout": 24}
+        both: dict[str, Any] = {"encoder": REVIEW_ENCODER, "fanout": 24}
         if ("pretrain_epochs" if tuned else "epochs") not in settings:
-            graph["graph_steps"] = 350
-        return graph | ({"fine_tune": True, "epochs": 2} if tuned else {})
+            both["graph_steps"] = 350
+        return both | ({"fine_tune": True, "epochs": 2} if tuned else {})
 
     @property
     def reads_encoder(self) -> bool:
