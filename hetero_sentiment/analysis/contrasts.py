@@ -17,6 +17,7 @@ DIFFERENCE = ["column", "value", "theme", "polarity", "share", "others_share", "
 CHANGE = ["theme", "polarity", "column", "value", "since", "before", "after", "p_adjusted"]
 
 _MOST_DATES = 120
+_STEEP = 6  # Times as common.
 
 Counts = NDArray[np.int64]
 
@@ -66,16 +67,17 @@ def contrasts(
     return surviving(differences, DIFFERENCE), surviving(changes, CHANGE)
 
 
-def rise_p_value(days: NDArray[np.float64], hit: NDArray[np.bool_]) -> float:
-    """The corrected p-value of the surest date from which `hit` is at least eight times as common
-    as before."""
-    _, earlier, before = _before_each_date(days, hit[:, None])
-    later, after = len(hit) - earlier, hit.sum() - before
-    steep = after * earlier >= 8 * (before + 0.5) * later
-    return float(
-        _fisher(before[steep], earlier[steep], after[steep], later[steep]).min(initial=1)
-        * max(len(earlier), 1)
-    )
+def steep_rises(days: NDArray[np.float64], hits: NDArray[np.bool_], alpha: float) -> NDArray[np.float64]:
+    """For each column of `hits`, how many times as common it became at its steepest rise, or 0 if it has
+    none that is steep, and significant at `alpha` after a correction for the dates tried."""
+    _, earlier, before = _before_each_date(days, hits)
+    later, after = len(hits) - earlier, hits.sum(0) - before
+    times = after / later / ((before + 0.5) / earlier)
+    dates, columns = steep = np.nonzero(times >= _STEEP)
+    p_values = _fisher(before[steep], earlier[dates, 0], after[steep], later[dates, 0])
+    rises = np.zeros(hits.shape[1])
+    np.maximum.at(rises, columns, times[steep] * (p_values * len(earlier) < alpha))
+    return rises
 
 
 def _before_each_date(

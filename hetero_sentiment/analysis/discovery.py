@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from hetero_sentiment.analysis.codebook import OTHER, Codebook, Theme
-from hetero_sentiment.analysis.contrasts import rise_p_value
+from hetero_sentiment.analysis.contrasts import segments, steep_rises
 from hetero_sentiment.analysis.subjects import BLAME, PRAISE, SAMPLED_CLAUSES, Subject, SubjectFinder
 from hetero_sentiment.analysis.wording import Wording
+from hetero_sentiment.data.spool import slices
 from hsent_core.encoder import Vectors, unit
 from keyext.themes.clustering import cluster
 
@@ -14,6 +15,8 @@ OVERALL = "Overall"
 MOST_THEMES, FEWEST_THEMES = 30, 15
 
 _MOST_MENTIONS, _MOST_SUBJECTS = 150_000, 600
+_MOST_NEW, _NEW_ALPHA, _SUBJECTS_AT_ONCE = 3, 0.05, 64
+_OWN = 3  # Times as common as for the other products.
 _LIKENESS = 0.15
 _LEAST_SHARE = 0.004  # Of the mentions, for a theme past the first few.
 _VERDICTS = (
@@ -64,10 +67,28 @@ def _vectors(subjects: list[Subject], clauses: list[str], wording: Wording) -> V
 
 
 def _new_complaints(subjects: list[Subject], complaints: np.ndarray, reviews: pd.DataFrame) -> list[int]:
-    """Up to three subjects that hardly drew complaints before some date. A large theme would hide them."""
-    days = reviews["date"].dropna()
-    p_values = [rise_p_value(days.to_numpy(), days.index.isin(complaints[s.rows])) for s in subjects]
-    return [n for n in np.argsort(p_values, kind="stable")[:3].tolist() if p_values[n] * len(subjects) < 1e-4]
+    """Subjects that hardly drew complaints before some date: a few of all reviews, and a few that are one
+    product's own. A large theme would hide them.
+
+    `complaints` has each mention's row, or NaN if it is no complaint.
+    """
+    dated = reviews[reviews["date"].notna()]
+    days, products = dated["date"].to_numpy(), [inside for *_, inside in segments(dated[["product"]])]
+    alpha = _NEW_ALPHA / (len(subjects) * (1 + len(products)))
+    general, own = np.zeros((2, len(subjects)))
+    for some in slices(len(subjects), _SUBJECTS_AT_ONCE):
+        hits = np.column_stack([dated.index.isin(complaints[subject.rows]) for subject in subjects[some]])
+        general[some] = steep_rises(days, hits, alpha)
+        for inside in products:
+            is_own = hits[inside].mean(0) >= _OWN * hits[~inside].mean(0)
+            own[some] = np.maximum(own[some], is_own * steep_rises(days[inside], hits[inside], alpha))
+    steepest = (
+        number
+        for rises in (general, own)
+        for number in np.argsort(-rises, kind="stable")[:_MOST_NEW].tolist()
+        if rises[number]
+    )
+    return list(dict.fromkeys(steepest))
 
 
 def _chosen_groups(

@@ -79,7 +79,7 @@ class SubjectFinder:
         self._terms, self._clauses = mentions["term"].tolist(), mentions["clause"].tolist()
         self._negative = (mentions["polarity"] == "negative").to_numpy(bool)
         self._wording, self._products = wording, set(reviews["product"].tolist())
-        self._least = max(2, min(len(mentions) // 400, 4), len(mentions) // 5000)
+        self._least = max(2, min(len(mentions) // 400, 4), len(mentions) // 10_000)
         self._stop_words = import_module(f"spacy.lang.{wording.lang}.stop_words").STOP_WORDS
         step = len(reviews) // _TEXTS_COUNTED + 1
         texts = [wording.stems(text) for text in sorted(reviews["text"].tolist())[::step]]
