@@ -19,6 +19,7 @@ from hetero_sentiment.opinions.table import COLUMNS, Rows, mention_table
 from hetero_sentiment.opinions.tagger import OpinionTagger
 from hsent_core.cache import cache_dir
 from hsent_core.cache_upkeep import evicting, mark_used
+from hsent_core.encoder.hardware import choose_device, choose_precision
 from hsent_core.errors import DataError
 from hsent_core.files import atomic, sha256
 from hsent_core.progress import Progress
@@ -31,7 +32,8 @@ def tagged(
     texts: pd.Series, folder: str | Path | None, lang: str, device: str, progress: Progress
 ) -> pd.DataFrame:
     """The table of mentions of `texts`, whose index is their `row`."""
-    version = [_version("opinions"), sha256(TaggerFolder.open(folder, lang).path / FILES[0])]
+    precision = choose_precision("auto", choose_device(device))  # It can tip a doubtful mention.
+    version = [_version("opinions"), sha256(TaggerFolder.open(folder, lang).path / FILES[0]), precision]
     tagger = cache(lambda: OpinionTagger(folder, lang=lang, device=device))
     tables = []
     for start in range(0, len(texts), _TEXTS_AT_ONCE):
