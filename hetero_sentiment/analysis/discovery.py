@@ -80,8 +80,9 @@ def _new_complaints(subjects: list[Subject], complaints: np.ndarray, reviews: pd
         hits = np.column_stack([dated.index.isin(complaints[subject.rows]) for subject in subjects[some]])
         general[some] = steep_rises(days, hits, alpha)
         for inside in products:
-            is_own = hits[inside].mean(0) >= _OWN * hits[~inside].mean(0)
-            own[some] = np.maximum(own[some], is_own * steep_rises(days[inside], hits[inside], alpha))
+            theirs = hits[inside]
+            is_own = theirs.mean(0) >= _OWN * hits[~inside].mean(0)
+            own[some] = np.maximum(own[some], steep_rises(days[inside], theirs & is_own, alpha))
     steepest = (
         number
         for rises in (general, own)

@@ -85,8 +85,9 @@ def find_mentions(
             start, end = int(words[run.start, 0]), int(words[run.stop - 1, 1])
             if any(map(str.isalnum, term := passage[start:end])):
                 clause = next((clause for clause in clauses if clause[1] > start), clauses[-1])
-                polarity, sure = _likeliest(said[run, POLARITY].mean(0) * in_term[run].mean())
-                if polarity == "negative" and sure < thresholds.complaint * in_term[run].mean():
+                is_term = in_term[run].mean()
+                polarity, sure = _likeliest(said[run, POLARITY].mean(0) * is_term)
+                if polarity == "negative" and sure < thresholds.complaint * is_term:
                     continue
                 around = passage[min(clause[0], start) : max(clause[1], end)]
                 terms[clause].append(

@@ -6,7 +6,7 @@ from hetero_sentiment.aspects.effects import strongest
 from hetero_sentiment.aspects.opinions import MAX_QUOTATION
 from hetero_sentiment.aspects.tagged import TaggedOpinions, by_aspect
 from hetero_sentiment.aspects.vocabulary import Vocabulary
-from hetero_sentiment.features.workers import Workers
+from hetero_sentiment.features.workers import ALONE
 from hsent_core.progress import silent
 
 
@@ -26,7 +26,7 @@ def opinions():
         signs = rng.choice([-1, 1], 3)
         text = "{} battery, {} screen, {} keyboard.".format(*np.where(signs > 0, "great", "awful"))
         rows.append((f"u{number % 30}", "old", text, 5 + signs.sum() + rng.normal(0, 0.3)))
-    return TaggedOpinions.fit(table(rows), "cpu", silent, Workers())
+    return TaggedOpinions.fit(table(rows), "cpu", silent, ALONE)
 
 
 def said(opinions, *texts):
