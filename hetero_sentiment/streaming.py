@@ -59,8 +59,8 @@ def _warnings(predictor: Predictor, rows: Rows, read: ReadOptions) -> Iterator[t
         yield "strangers", f"{' and '.join(strangers)}{where} are unknown to the model. {advice}"
 
 
-def with_predictions(predictor: Predictor, rows: Rows) -> pd.DataFrame:
-    original, reviews = rows
+def predictions(predictor: Predictor, reviews: pd.DataFrame) -> dict[str, np.ndarray]:
+    """The columns `predicted` and `expected`, and a `p_<rating>` for each class."""
     probabilities, ratings = predictor.probabilities(reviews), predictor.scale.ratings
     whole = (ratings == ratings.round()).all()
     columns = {
@@ -69,6 +69,12 @@ def with_predictions(predictor: Predictor, rows: Rows) -> pd.DataFrame:
     }
     for rating, column in zip(ratings, probabilities.round(_DECIMALS).T, strict=True):
         columns[f"p_{rating_label(rating)}"] = column
+    return columns
+
+
+def with_predictions(predictor: Predictor, rows: Rows) -> pd.DataFrame:
+    original, reviews = rows
+    columns = predictions(predictor, reviews)
     for name in columns.keys() & set(original.columns):  # An earlier prediction's columns are kept.
         spare = f"input_{name}"
         while spare in original.columns:

@@ -4,7 +4,7 @@ import logging
 import re
 import time
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -52,9 +52,27 @@ def text_cells(
             else ["\n".join(filter(None, row)) for row in zip(*parts, strict=True)]
         )
         cells[role] = joined or [""] * len(frame)
-    if placeholders and (nobody := set(filter(_PLACEHOLDER.fullmatch, set(cells["user"])))):
-        cells["user"] = ["" if user in nobody else user for user in cells["user"]]
+    if placeholders:
+        cells["user"] = _without_placeholders(cells["user"])
     return pd.DataFrame(cells, index=frame.index, dtype=object)
+
+
+def from_records(records: Sequence[Mapping[str, Any]], *, placeholders: bool) -> pd.DataFrame:
+    """Reviews to predict, from records that each have a `user`, `product`, `text` and `date`.
+
+    They are read as a table's rows would be, without the milliseconds that finding its columns takes.
+    """
+    cells = {role: [clean_text(one[role]) for one in records] for role in ("user", "product", "text", "date")}
+    if placeholders:
+        cells["user"] = _without_placeholders(cells["user"])
+    days = DateReader(None)(pd.Series(cells.pop("date"), dtype=object), "the reviews")
+    columns = {role: pd.Series(column, dtype=object) for role, column in cells.items()}
+    return pd.DataFrame(columns | {"date": days}, copy=False)
+
+
+def _without_placeholders(users: list[str]) -> list[str]:
+    nobody = set(filter(_PLACEHOLDER.fullmatch, set(users)))
+    return ["" if user in nobody else user for user in users]
 
 
 def place(index: pd.Index, position: int) -> str:

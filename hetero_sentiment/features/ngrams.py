@@ -1,7 +1,7 @@
 """TF-IDF of words, word pairs and word beginnings, and the topic of a text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -17,6 +17,7 @@ from sklearn.utils.extmath import randomized_svd
 from hetero_sentiment.data.spool import Spool, batched
 from hetero_sentiment.features.workers import Workers
 from hsent_core.encoder import Vectors, unit
+from hsent_core.progress import Progress, silent
 
 # Punctuation and emoji count as words, and so does each character of a script without spaces.
 _WORD = re.compile(r"[^\W\u3040-\u30ff\u3400-\u9fff]+|[^\s\ud800-\udfff]")
@@ -37,12 +38,13 @@ def count_ngrams(texts: Iterable[str]) -> Counts:
     return list(map(_count, batched(texts, TEXTS_AT_ONCE)))
 
 
-def spooled_counts(texts: Iterable[str], workers: Workers) -> Counts:
+def spooled_counts(texts: Collection[str], workers: Workers, progress: Progress = silent) -> Counts:
     """`count_ngrams`, for any number of texts."""
-    keys, runs = Spool(), _SparseSpool()
+    keys, runs, done = Spool(), _SparseSpool(), 0
     for found, run in workers.map(_count, batched(texts, TEXTS_AT_ONCE)):
         keys.append(found)
         runs.append(run)
+        progress("Counting n-grams", done := done + run.shape[0], len(texts))
     return list(zip(keys.pieces(), runs.pieces(), strict=True))
 
 

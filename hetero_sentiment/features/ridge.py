@@ -11,6 +11,7 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 from hsent_core.encoder import Vectors
+from hsent_core.progress import Progress, silent
 
 Features: TypeAlias = sparse.csr_array | Vectors
 
@@ -47,6 +48,7 @@ class Ridge:
         products: NDArray,
         *,
         ids: bool,
+        progress: Progress = silent,
     ) -> tuple["Ridge", Vectors]:
         """The mean of the folds' models, and each review's scores by the fold that never saw its pair.
 
@@ -56,16 +58,20 @@ class Ridge:
         # A pair that outgrows a fold is a placeholder. Kept whole, it would leave nothing to learn from.
         placeholder = np.bincount(pairs)[pairs] > len(pairs) / _FOLDS
         folds = np.where(placeholder, np.arange(len(pairs)), pairs) % _FOLDS
-        design = _Design(features if isinstance(features, list) else [features], folds)
+        blocks = features if isinstance(features, list) else [features]
+        design = _Design(blocks, folds)
         one_hot = sparse.hstack([_one_hot(users), _one_hot(products)], format="csr")
         means, unseen = [], []
-        for score in _SCORES:
+        stage = f"Scoring {'n-grams' if sparse.issparse(blocks[0]) else 'vectors'}"
+        for done, score in enumerate(_SCORES):
+            progress(stage, done, len(_SCORES))
             target = ratings**score.power
             target = ((target - target.mean()) / max(target.std(), 0.1)).astype(np.float32)
             of_ids = one_hot * score.id_weight**0.5 if ids and score.id_weight else one_hot[:, :0]
             weights = design.solve(target, score.penalty, of_ids)
             means.append(weights.mean(1))
             unseen.append(design.times(weights)[np.arange(len(folds)), folds])
+        progress(stage, len(_SCORES), len(_SCORES))
         mean = np.column_stack(means)
         return cls(mean, design.centre @ mean), np.column_stack(unseen)
 

@@ -11,6 +11,7 @@ from hetero_sentiment.features.ngrams import TEXTS_AT_ONCE, Ngrams, count_ngrams
 from hetero_sentiment.features.ridge import Ridge
 from hetero_sentiment.features.workers import Workers
 from hsent_core.encoder import Vectors, unit
+from hsent_core.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -32,23 +33,24 @@ class TextScorer:
         use_ngrams: bool,
         use_ids: bool,
         workers: Workers,
+        progress: Progress,
     ) -> tuple["TextScorer", Vectors, Vectors]:
         """The scorer, and the training texts' out-of-fold scores and topics. `ratings` are standardised."""
         ngrams = of_ngrams = of_vectors = None
         scores, topic = [], _joined([], texts)
         if use_ngrams:
-            counts = spooled_counts(texts, workers)
+            counts = spooled_counts(texts, workers, progress)
             ngrams = Ngrams.fit(counts)
             blocks = ngrams.spooled_weights(counts)
             del counts
-            of_ngrams, unseen = Ridge.fit(blocks, ratings, *ids, ids=use_ids)
+            of_ngrams, unseen = Ridge.fit(blocks, ratings, *ids, ids=use_ids, progress=progress)
             scores.append(unseen)
             topic = spooled(map(ngrams.topic, blocks))
         if vectors is not None:
             units = Spool()
             for rows in slices(len(vectors)):
                 units.append(unit(vectors[rows]))
-            of_vectors, unseen = Ridge.fit(units.pieces(), ratings, *ids, ids=use_ids)
+            of_vectors, unseen = Ridge.fit(units.pieces(), ratings, *ids, ids=use_ids, progress=progress)
             scores.append(unseen)
         return cls(ngrams, of_ngrams, of_vectors), spooled([_joined(scores, texts)]), topic
 

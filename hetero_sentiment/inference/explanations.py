@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hetero_sentiment.data import iter_unrated
+from hetero_sentiment.data.cells import from_records
 from hetero_sentiment.data.conventions import Conventions
 from hetero_sentiment.graph.edges import SIDES, Edges
 from hetero_sentiment.inference.predictor import Predictor
@@ -29,9 +29,8 @@ Span = tuple[int, int]
 
 def explanation(predictor: Predictor, cells: dict[str, Any], conventions: Conventions) -> dict[str, Any]:
     """What `hsent explain --json` prints. `cells` are read as a row of `predict`'s table would be."""
-    read_as = Conventions({role: [role] for role in cells}, first_release=conventions.first_release)
     try:
-        _, review = next(iter_unrated(pd.DataFrame([cells], dtype=object), conventions=read_as))
+        review = from_records([cells], placeholders=not conventions.first_release)
     except DataError as error:
         raise DataError(
             f'The date "{cells["date"]}" could be day-first or month-first. Write 2024-01-31.'

@@ -9,9 +9,11 @@ from fastapi import FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
+from hetero_sentiment.data.cells import from_records
 from hetero_sentiment.opinions.tagger import OpinionTagger
 from hetero_sentiment.service.bodies import MAX_TEXTS, Documents, Review, Reviews, Texts
 from hetero_sentiment.service.guard import Guard
+from hetero_sentiment.streaming import predictions
 from hsent_core.errors import HsentError
 from keyext import KeyphraseExtractor
 
@@ -46,21 +48,21 @@ def make_app(
     @app.post("/v1/predict")
     def predict(body: Reviews) -> dict[str, Any]:
         """Each review's likeliest and expected rating, and the probability of each rating."""
-        predictor = rating_model()
+        loaded = rating_model()
+        placeholders = not loaded._record.conventions.first_release
+        reviews = from_records(list(map(_cells, body.reviews)), placeholders=placeholders)
         with turn:
-            rows = (
-                predictor.predict(list(map(_cells, body.reviews))).to_dict("records") if body.reviews else []
-            )
+            columns = predictions(loaded._predictor, reviews)
+        rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+        ratings = [name.removeprefix("p_") for name in list(columns)[2:]]
         return {
             "predictions": [
                 {
-                    "predicted": row["predicted"],
-                    "expected": row["expected"],
-                    "probabilities": {
-                        name[2:]: value for name, value in row.items() if name.startswith("p_")
-                    },
+                    "predicted": predicted,
+                    "expected": expected,
+                    "probabilities": dict(zip(ratings, chances, strict=True)),
                 }
-                for row in rows
+                for predicted, expected, *chances in rows
             ]
         }
 

@@ -164,6 +164,7 @@ def _untrained(
         use_ngrams=family.has("ngrams"),
         use_ids=family.has("graph"),
         workers=run.workers,
+        progress=run.progress,
     )
     reviews = replace(reviews, scores=scores, topic=topic)
     # The graph has the tagger's mentions. A review being predicted, in training too, has only those it names.

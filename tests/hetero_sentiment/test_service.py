@@ -33,6 +33,15 @@ def test_predictions_and_explanations_are_the_models(client, model):
     assert client.post("/v1/predict", json={"reviews": []}).json() == {"predictions": []}
 
 
+@pytest.mark.parametrize(
+    "cells", [{"user": "Amazon Customer"}, {"date": "2021-02-03"}, {"text": " Cafe\u0301 screen.\r\nPoor. "}]
+)
+def test_a_served_review_is_read_as_a_tables_row(client, model, cells):
+    (found,) = client.post("/v1/predict", json={"reviews": [REVIEW | cells]}).json()["predictions"]
+    assert found["expected"] == model.predict([REVIEW | cells])["expected"][0]
+    assert found["expected"] != model.predict([REVIEW])["expected"][0]
+
+
 def test_opinions_and_keyphrases_are_the_same_from_many_clients(client):
     def ask(number):
         body = {"texts": [f"{TEXT} I have had it for {number} days.", ""]}
