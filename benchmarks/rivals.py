@@ -5,6 +5,7 @@ chosen run of each is scored on test, with a paired bootstrap against `best`. It
 that the whole beats each half, and that nodes of low degree score worse.
 """
 
+from argparse import Namespace
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import product
@@ -71,25 +72,38 @@ def _one(table: pd.DataFrame, out: Path, job: tuple[str, dict[str, Any]]) -> Run
     return run(job[0], table, out, **job[1])
 
 
+def _tuned(
+    table: pd.DataFrame, grids: dict[str, list[dict[str, Any]]], args: Namespace
+) -> dict[str, tuple[dict[str, Any], Run]]:
+    """For each model, the setting with the least log loss on dev, and its run."""
+    jobs = [(model, {"encoder": args.encoder} | changes) for model in args.models for changes in grids[model]]
+    with ProcessPoolExecutor(args.jobs, get_context("spawn")) as pool:
+        tried = list(zip(jobs, pool.map(partial(_one, table, args.out), jobs), strict=True))
+    tried.sort(key=lambda trial: trial[1].dev_nll)
+    return {
+        model: next((changes, result) for (name, changes), result in tried if name == model)
+        for model in args.models
+    }
+
+
 def main() -> None:
     options = parser(__doc__, list(GRIDS))
     options.add_argument("--encoder", default=DEFAULT_ENCODER)
     options.add_argument("--split-by", choices=SPLIT_METHODS, help="in place of the data's own split")
     options.add_argument("--train", type=int, help="keep only so many training reviews")
     options.add_argument("--jobs", type=int, default=1, help="runs at a time; one GPU keeps a dozen busy")
+    options.add_argument("--tune-on", metavar="DATA", help="choose the settings on this set instead")
     args = options.parse_args()
     table = split_reviews(args.data, args.split_by)
     if args.train:
         table = table.drop(table.query("split == 'train'").sample(frac=1, random_state=0).index[args.train :])
-    jobs = [(model, {"encoder": args.encoder} | changes) for model in args.models for changes in GRIDS[model]]
-    with ProcessPoolExecutor(args.jobs, get_context("spawn")) as pool:
-        tried = list(zip(jobs, pool.map(partial(_one, table, args.out), jobs), strict=True))
-    chosen = {
-        model: min((t for t in tried if t[0][0] == model), key=lambda t: t[1].dev_nll)
-        for model in args.models
-    }
+    grids = GRIDS
+    if args.tune_on:
+        elsewhere = _tuned(split_reviews(args.tune_on), GRIDS, args)
+        grids = {model: [changes] for model, (changes, _) in elsewhere.items()}
+    chosen = _tuned(table, grids, args)
     loss, rows = {model: losses(result) for model, (_, result) in chosen.items()}, []
-    for model, ((_, changes), result) in chosen.items():
+    for model, (changes, result) in chosen.items():
         scores = "{accuracy:.1%}|{rmse_expected:.3f}|{nll:.3f}".format(**result.scores()).split("|")
         against = gap(loss[model], loss["best"]) if "best" in loss and model != "best" else ["", ""]
         setting = ", ".join(f"{name} {value}" for name, value in changes.items() if name != "encoder")
