@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
 
-from benchmarks.keyphrases_data import CROSS_FITTED, read_set
+from benchmarks.keyphrases_data import CROSS_FITTED, language_of, read_set
 from benchmarks.keyphrases_peers import PEERS, Extract
 from benchmarks.results import code_version
 from keyext import KeyphraseExtractor
@@ -23,11 +23,13 @@ from keyext.text.token_vectors import analyse_and_encode
 
 Predictions = dict[str, list[list[str]]]
 
-SETS = {"inspec.test": "en", "semeval2010.test": "en", "duc2001": "en", "www": "en", "wikinews-fr": "fr"}
+SETS = ["inspec.test", "semeval2010.test", "duc2001", "www"]
+SETS += ["wikinews-fr", "taln-fr.test", "cacic-es.test", "pt-bn-kp.test"]
 BERT = ["hguke:bert-base-uncased", "hguke-global:bert-base-uncased"]
 RECALLS = [f"recall:{grammar}" for grammar in GRAMMARS if grammar != "noun-chunks"]
 ROWS = [*RANKERS, *METHODS[1:], *BERT, *PEERS, *RECALLS]
-IN_FRENCH = ["multilingual", "hguke", "hguke-global", "positionrank", "multipartiterank", "YAKE", *RECALLS]
+MULTILINGUAL = ["broad-multilingual", "multilingual"]
+ENGLISH_ONLY = {*RANKERS, *BERT, "tfidf", "KeyBERT", "PyTextRank"} - set(MULTILINGUAL)
 
 
 def ours(extractor: KeyphraseExtractor) -> Extract:
@@ -35,9 +37,9 @@ def ours(extractor: KeyphraseExtractor) -> Extract:
 
 
 def applies(row: str, name: str) -> bool:
-    if SETS[name] != "en":
-        return row in IN_FRENCH
-    return row != "multilingual" and not (row in BERT and name == "www")
+    if language_of(name) != "en":
+        return row not in ENGLISH_ONLY
+    return row not in MULTILINGUAL and not (row in BERT and name == "www")
 
 
 def side_by_side(extractors: dict[str, KeyphraseExtractor], documents: list[Document]) -> Predictions:
@@ -61,7 +63,7 @@ def side_by_side(extractors: dict[str, KeyphraseExtractor], documents: list[Docu
 
 
 def extractor_of(row: str, name: str, fold: int | None, cross_fitted: Path) -> KeyphraseExtractor:
-    lang = SETS[name]
+    lang = language_of(name)
     if row in RANKERS:
         never_saw_it = fold is None or (row, name) == ("broad", "www")
         ranker = row if never_saw_it else cross_fitted / f"{row}-{fold}.json"
@@ -79,7 +81,7 @@ def recall(grammar: str, lang: str, documents: list[Document]) -> str:
 
 def measure(rows: list[str], name: str, data: Path, cross_fitted: Path) -> Iterator[tuple[str, str]]:
     """Each row with its cell for the set `name`."""
-    lang, folds = SETS[name], read_set(data, name)
+    lang, folds = language_of(name), read_set(data, name)
     documents = [document for fold in folds.values() for document in fold]
     own = [row for row in rows if row not in PEERS and row not in RECALLS]
     by_fold = [
@@ -100,7 +102,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("data", type=Path, help="the folder of keyphrase sets, as JSON Lines")
     quick = [row for row in ROWS if row != "mderank"]  # It takes hours on a CPU.
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=quick, metavar="ROW", help=", ".join(ROWS))
-    parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
     parser.add_argument("--cross-fitted", type=Path, default=CROSS_FITTED)
     parser.add_argument("--results", type=Path, default=Path("runs/keyphrases.jsonl"))
     args = parser.parse_args(argv)

@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -10,6 +11,11 @@ from keyext.documents import Document, as_document
 
 CROSS_FITTED = Path("runs/cross-fitted")
 LEFT_OUT = Path("runs/left-out")
+
+
+def language_of(name: str) -> str:
+    """From a set's name, as in `taln-fr.test` or `pt-bn-kp.dev`."""
+    return next((part for part in re.split("[-.]", name) if part in ("fr", "es", "pt")), "en")
 
 
 def read_set(data: Path, name: str) -> dict[int | None, list[Document]]:

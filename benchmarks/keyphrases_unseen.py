@@ -32,13 +32,13 @@ class TestSet:
 
 SETS = {
     "inspec.test": TestSet("inspec"),
-    "semeval2010.test": TestSet("semeval2010", 10),
+    "semeval2010.test": TestSet("semeval2010", 20),
     "duc2001": TestSet("duc2001"),
     "www": TestSet("kp20k-sample"),
-    "kp20k-sample.test": TestSet("kp20k-sample", 100),
-    "papyrus-en.test": TestSet("papyrus-en", 50),
-    "stackexchange.test": TestSet("stackexchange", 200),
-    "citeulike180.test": TestSet("citeulike180", 12),
+    "kp20k-sample.test": TestSet("kp20k-sample"),
+    "papyrus-en.test": TestSet("papyrus-en", 200),
+    "stackexchange.test": TestSet("stackexchange"),
+    "citeulike180.test": TestSet("citeulike180", 20),
 }
 OURS = "left out"
 ROWS = [OURS, "broad", "general", *PEERS]

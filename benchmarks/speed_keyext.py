@@ -68,7 +68,7 @@ def warm(data: Path, most: int | None = None) -> None:
     extractors = {
         "KeyBERT with KeyphraseVectorizers": keybert("en"),
         "`keyext`": ours(KeyphraseExtractor()),
-        "`keyext --ranker broad`": ours(KeyphraseExtractor(ranker="broad")),
+        "`keyext --ranker general`": ours(KeyphraseExtractor(ranker="general")),
         "`keyext --ranker light`": ours(KeyphraseExtractor(ranker="light")),
         "YAKE": yake("en"),
     }

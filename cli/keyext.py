@@ -1,8 +1,9 @@
 """The `keyext` command."""
 
+import gc
 import sys
 from collections.abc import Iterator
-from contextlib import nullcontext, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from dataclasses import replace
 from itertools import chain, islice, tee
 from pathlib import Path
@@ -110,8 +111,9 @@ def rank(
             raise UsageError("--title is for a single document. Give a table a title column instead.")
         first = [replace(document, title=title) for document in first]
     if first or not failures:
-        _import_spacy_without_torch()
-        extractor = keyext.KeyphraseExtractor(**extractor_arguments(flags, encoding))
+        with _uncollected():
+            _import_spacy_without_torch()
+            extractor = keyext.KeyphraseExtractor(**extractor_arguments(flags, encoding))
         documents, copies = tee(chain(first, documents))
         with progress_bars() as progress:
             ranked = extractor.rank_many(copies, top, ray=ray_address or ray, progress=progress)
@@ -260,6 +262,17 @@ def _protect_inputs(output: str | None, sources: tuple[str, ...], lists: list[st
     refuse_overwrite(output, filter(None, [*sources, *lists]))
     if Path(output).is_dir():
         raise UsageError(f"{output} is a folder. Name a file, such as {Path(output, 'phrases.csv')}.")
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """For loading what lasts until exit. The garbage collector would search it in vain, again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _import_spacy_without_torch() -> None:

@@ -26,8 +26,8 @@ class KeyphraseExtractor:
 
     Args:
         method: `fitted`, or one that uses no labels, such as `hguke` or `tfidf`.
-        ranker: For `fitted`: `broad`, `general`, `science`, `news`, `light`, `multilingual`, or a file
-            from `fit`.
+        ranker: For `fitted`: `broad`, `broad-multilingual`, `general`, `science`, `news`, `light`,
+            `multilingual`, or a file from `fit`.
         lang: The documents' language. It picks the spaCy pipeline, and the default ranker and encoder.
         encoder: A Hugging Face name or folder.
         device: Where the encoder runs: `auto`, `cpu` or `cuda`.

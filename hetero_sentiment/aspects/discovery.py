@@ -1,4 +1,9 @@
-"""From the terms that the tagger found in the training reviews to a vocabulary of aspects."""
+"""From the terms that the tagger found in the training reviews to a vocabulary of aspects.
+
+A term's last two words are kept if enough users judge it, unless they name the product itself. Plurals,
+compounds and synonyms join the commonest term, which names the aspect. Two terms are synonyms if the encoder
+finds them alike and reviews seldom use both.
+"""
 
 import logging
 

@@ -72,10 +72,9 @@ def read(analysis: Analysis, opening: Windows, encoder: Encoder) -> tuple[Featur
 
 
 def meaning(tokens: Vectors, places: Indices, highlight: int) -> tuple[Vectors, Columns]:
-    """Each phrase's vector (n, 4d) and its `MEANING` features, from those of the tokens (t, d).
+    """Each phrase's vector (n, d) and its `MEANING` features, from those of the tokens (t, d).
 
-    The vector joins four of length 1: the mean of the phrase's tokens, its first token, its last, and the
-    mean of all tokens. The first three are zeros for a phrase that was not read.
+    The vector has length 1, or is zeros for a phrase that was not read.
     """
     if not len(tokens):
         tokens = np.zeros((1, tokens.shape[1]), dtype=np.float32)
@@ -85,15 +84,11 @@ def meaning(tokens: Vectors, places: Indices, highlight: int) -> tuple[Vectors, 
     np.add.at(edges, (rows, places[..., 0]), 1)
     np.add.at(edges, (rows, places[..., 1]), -1)
     phrases = unit(edges.cumsum(axis=1)[:, :-1] @ tokens)
-    starts, ends = places[:, 0].T
-    was_read = ends > 0
-    document = unit(tokens.mean(0))
-    parts = [phrases, tokens[starts] * was_read[:, None], tokens[ends - 1] * was_read[:, None]]
-    values = []
-    for target in (document, unit(tokens[:highlight].mean(0))):
+    was_read, values = places[:, 0, 1] > 0, []
+    for target in (unit(tokens.mean(0)), unit(tokens[:highlight].mean(0))):
         cosines, usual = phrases @ target, tokens @ target
         values += [cosines, was_read * (cosines - usual.mean()) / (usual.std() + 0.01)]
-    return np.hstack([*parts, np.broadcast_to(document, phrases.shape)]), zip(MEANING, values, strict=True)
+    return phrases, zip(MEANING, values, strict=True)
 
 
 def _later_places(candidates: Sequence[Candidate], opened: int) -> Iterator[tuple[int, int]]:

@@ -183,7 +183,7 @@ class Ranker:
 
 
 def default_ranker(lang: str) -> str:
-    return "general" if lang == "en" else "multilingual"
+    return "broad" if lang == "en" else "broad-multilingual"
 
 
 def fingerprint(document: Document) -> str:

@@ -1,7 +1,8 @@
 """Liang et al. (2021), "Unsupervised Keyphrase Extraction by Jointly Modeling Local and Global Context".
 
 Every occurrence is scored, and a phrase keeps its best one. The constants, the threshold and the
-document's vector are those of the authors' code, which gives their published figures.
+document's vector are those of the authors' code, which gives their published figures. That code also
+adds 0.9 to the threshold, and we do not.
 """
 
 from itertools import chain

@@ -2,6 +2,9 @@
 
 Each candidate plays against every other, choosing between being a keyphrase and not being one. Similar
 phrases gain by choosing alike, and a phrase with a high prior gains by choosing to be one.
+
+It was published with fastText and its own candidates. Ours takes contextual vectors, keeps payoffs positive,
+and lets at most 3,000 phrases play.
 """
 
 import numpy as np

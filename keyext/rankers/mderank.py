@@ -1,6 +1,7 @@
 """Zhang et al. (2022), MDERank: how far a document's vector moves when a phrase is masked in it.
 
 It encodes the document once more for each candidate. As in the paper, it reads the first 512 tokens.
+Unlike it, we mask a phrase's inflections together, and use the plain encoder and not KPEBERT.
 """
 
 from collections import defaultdict

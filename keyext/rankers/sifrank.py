@@ -2,6 +2,9 @@
 
 Both are sums of contextual word vectors, each weighted by a / (a + p(word)). The document's sum takes
 only nouns, adjectives and gerunds. A phrase gets the mean cosine of its occurrences.
+
+It was published with ELMo, and counts from Wikipedia and the test domain. Ours uses the fixed table of
+`frequencies`, so outside English nearly all words weigh the same.
 """
 
 import numpy as np

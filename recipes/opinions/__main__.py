@@ -1,4 +1,9 @@
-"""Fits the shipped opinion taggers: python -m recipes.opinions DATA"""
+"""Fits the shipped opinion taggers: python -m recipes.opinions DATA
+
+It reads DATA/aspects/SET/SPLIT.jsonl.gz, in the layout of `hsent tagger fit`, and DATA/reviews/mixed.csv.gz,
+with `domain`, `rating`, `split` and `text`. To ship the results, copy `english` and `multilingual` from
+runs/taggers to hetero_sentiment/opinions/shipped.
+"""
 
 import logging
 from copy import deepcopy

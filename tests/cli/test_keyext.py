@@ -80,14 +80,8 @@ def test_a_table_by_default():
     assert int(pump[-1]) == ARTICLE.read_text().lower().count("heat pump")
 
 
-PREFERS_RARE = pytest.mark.xfail(
-    strict=True, raises=AssertionError, reason="general prefers longer, rarer phrases"
-)
-
-
-@pytest.mark.parametrize("flags", [pytest.param([], marks=PREFERS_RARE), ["--ranker", "broad"]])
-def test_the_subject_of_an_article_comes_first(flags):
-    _, _, first, *others = run("rank", ARTICLE, "--top", 3, *flags).stdout.splitlines()
+def test_the_subject_of_an_article_comes_first():
+    _, _, first, *others = run("rank", ARTICLE, "--top", 3).stdout.splitlines()
     assert first.split()[:3] == ["1", "heat", "pump"] and len(others) == 2
 
 

@@ -17,8 +17,8 @@ def default():
 
 
 @pytest.fixture(scope="session")
-def broad():
-    return KeyphraseExtractor(ranker="broad")
+def general():
+    return KeyphraseExtractor(ranker="general")
 
 
 @pytest.fixture(scope="session")

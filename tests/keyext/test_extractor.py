@@ -64,7 +64,7 @@ MIXED = st.lists(st.tuples(st.sampled_from(PARTS), st.sampled_from(GAPS)), max_s
 )
 
 
-@pytest.mark.parametrize("extractor", ["default", "broad", "light"])
+@pytest.mark.parametrize("extractor", ["default", "general", "light"])
 def test_spans_spell_their_phrase_in_any_script(extractor, request):
     extractor = request.getfixturevalue(extractor)
     key = extractor._finder.tagger.key
@@ -115,19 +115,12 @@ ENDING = (
 )
 
 
-PREFERS_OPENING = pytest.mark.xfail(
-    strict=True, reason="general favours the subject that a document opens with"
-)
-
-
-@pytest.mark.parametrize("extractor", [pytest.param("default", marks=PREFERS_OPENING), "broad"])
-def test_a_late_phrase_is_found_among_filler_on_the_main_subject(extractor, article, request):
-    extractor = request.getfixturevalue(extractor)
+def test_a_late_phrase_is_found_among_filler_on_the_main_subject(default, article):
     filler = "\n\n".join(
         f"{part} We noted item{n} and sample{n}." for n, part in enumerate(article.split(". ") * 6)
     )
     text = f"{filler}\n\n{ENDING * 6}"
-    (battery,) = [phrase for phrase in extractor.rank(text) if phrase.text == "molten salt battery"]
+    (battery,) = [phrase for phrase in default.rank(text) if phrase.text == "molten salt battery"]
     assert len(battery.spans) == 24 and battery.spans[0].start > 0.8 * len(text) > 10_000
 
 
@@ -218,7 +211,7 @@ def test_an_extractor_can_be_sent_to_another_process(article):
     ("options", "message"),
     [
         ({"method": "magic"}, "Choose from fitted, hguke"),
-        ({"ranker": "sports"}, "no file, nor one of broad, general"),
+        ({"ranker": "sports"}, "no file, nor one of broad, broad-multilingual, general"),
         ({"method": "hguke", "ranker": "news"}, "takes no ranker"),
         ({"encoder": "bert-base-uncased"}, "fitted with sentence-transformers/all-MiniLM-L6-v2, not bert"),
         ({"ranker": "light", "encoder": "bert-base-uncased"}, "fitted with no encoder"),

@@ -13,8 +13,8 @@ def test_a_phrases_vector_and_cosines_by_hand():
     tokens = np.array([[2, 0], [0, 5], [0, 1], [3, 0]], dtype=np.float32)
     places = np.array([[(0, 2), (2, 3)], [(0, 0), (0, 0)]])  # The second phrase was not read.
     vectors, columns = excerpt.meaning(tokens, places, highlight=1)
-    phrase, document = [1 / 5**0.5, 2 / 5**0.5], [0.5**0.5] * 2
-    assert vectors == pytest.approx(np.array([[*phrase, 1, 0, 0, 1, *document], [0] * 6 + document]))
+    phrase = [1 / 5**0.5, 2 / 5**0.5]
+    assert vectors == pytest.approx(np.array([phrase, [0, 0]]))
     found = dict(columns)
     assert found["cosine_document"] == pytest.approx([3 / 10**0.5, 0])
     assert found["cosine_highlight_z"] == pytest.approx([(phrase[0] - 0.5) / 0.51, 0], abs=1e-6)
