@@ -83,6 +83,8 @@ def readable(words: Words, ranges: Iterable[Range], lang: str) -> Iterator[Range
     for start, end in chain(ranges, names):
         if start in no_start or end - 1 in no_end or all(empty[start:end]):
             continue
+        if lang == "de" and "NN" in words.kinds[start:end]:  # A compound would be written as one word.
+            continue
         if start in in_name or end in in_name:
             parts[words.key(start, end)].append((start, end))
         else:

@@ -31,3 +31,9 @@ def test_fragments_and_small_talk_are_no_terms(text, dropped, kept):
 def test_part_of_a_name_that_also_stands_alone_keeps_all_its_occurrences():
     (analysis,) = CandidateFinder("en", "terms").analyse(["Barack Obama spoke. We thanked Obama."])
     assert {c.key: len(c.ranges) for c in analysis.candidates} == {"barack obama": 1, "obama": 2}
+
+
+def test_two_german_nouns_side_by_side_are_two_terms():
+    text = "Die Wärmepumpe entzieht der Außenluft Wärme."
+    assert "Außenluft Wärme" in candidates(text, "nested", "de")
+    assert candidates(text, "terms", "de") == {"Wärmepumpe", "Außenluft", "Wärme"}
