@@ -7,6 +7,7 @@ import tempfile
 from contextlib import suppress
 from functools import cache, partial
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 from zipfile import BadZipFile
@@ -33,13 +34,20 @@ def load_pipeline(name: str, *, parser: bool = False) -> "spacy.Language":
     Without `parser`, English has `token.tag_` only: its rules for `pos_` cost a third more time.
     """
     import spacy
-    from spacy.lang.char_classes import ALPHA, ALPHA_LOWER, HYPHENS, UNITS
+    from spacy.tokenizer import Tokenizer
     from thinc.api import NumpyOps
 
     unused = ["ner", "senter", "lemmatizer"]
     if not parser:
         unused += ["parser", "attribute_ruler", "morphologizer" if name.startswith("en_") else "tagger"]
-    nlp = spacy.load(locate(name), exclude=unused)
+    # A tokenizer compiles its rules anew at every change, so load an empty one, and build ours just once.
+    spacy.registry.tokenizers.register("keyext.empty", func=lambda: lambda nlp: Tokenizer(nlp.vocab))
+    empty = {"nlp.tokenizer": {"@tokenizers": "keyext.empty"}}
+    # "strings" are the 85,000 words that the pipeline was trained on. Tagging needs only its labels.
+    nlp = spacy.load(locate(name), exclude=[*unused, "tokenizer", "strings"], config=empty)
+    for label in chain.from_iterable(nlp.pipe_labels.values()):
+        nlp.vocab.strings.add(label)
+    nlp.tokenizer = _tokenizer(nlp)
     # thinc's bundled BLIS has no kernels for recent CPUs; NumPy's BLAS multiplies several times as fast.
     ops = NumpyOps(use_blis=False)
     # On some virtual machines OpenBLAS runs at a third of its speed until it has done one larger product.
@@ -47,20 +55,30 @@ def load_pipeline(name: str, *, parser: bool = False) -> "spacy.Language":
     for _, component in nlp.pipeline:
         for layer in component.model.walk() if hasattr(component, "model") else ():
             layer.ops = ops
-    infixes = [
-        rule for rule in map(str, nlp.Defaults.infixes or ()) if HYPHENS not in rule and "/" not in rule
-    ]
+    return nlp
+
+
+def _tokenizer(nlp: "spacy.Language") -> "spacy.tokenizer.Tokenizer":
+    """The language's own tokenizer, but for hyphens, slashes and units."""
+    from spacy import util
+    from spacy.lang.char_classes import ALPHA, ALPHA_LOWER, HYPHENS, UNITS
+    from spacy.tokenizer import Tokenizer
+
+    usual = nlp.Defaults
+    infixes = [rule for rule in map(str, usual.infixes or ()) if HYPHENS not in rule and "/" not in rule]
     # Dashes still part words, and so does a slash, except in the likes of TCP/IP.
     infixes += [r"--+|[–—]", rf"(?<=[{ALPHA}0-9])[:<>=](?=[{ALPHA}])", rf"/(?=[{ALPHA}][{ALPHA_LOWER}])"]
     infixes.append("['’\"”]/['‘\"“]")
-    tokenizer = nlp.tokenizer
-    assert isinstance(tokenizer, spacy.tokenizer.Tokenizer)
-    tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer
-    suffixes = [rule for rule in map(str, nlp.Defaults.suffixes or ()) if UNITS not in rule]
-    tokenizer.suffix_search = spacy.util.compile_suffix_regex(suffixes).search  # "5G" is no five grams.
-    for word in ("C#", "F#"):
-        tokenizer.add_special_case(word, [{"ORTH": word}])
-    return nlp
+    suffixes = [rule for rule in map(str, usual.suffixes or ()) if UNITS not in rule]  # "5G" is no 5 grams.
+    return Tokenizer(
+        nlp.vocab,
+        rules=usual.tokenizer_exceptions | {word: [{"ORTH": word}] for word in ("C#", "F#")},
+        prefix_search=util.compile_prefix_regex(usual.prefixes or ()).search,
+        suffix_search=util.compile_suffix_regex(suffixes).search,
+        infix_finditer=util.compile_infix_regex(infixes).finditer,
+        token_match=usual.token_match,
+        url_match=usual.url_match,
+    )
 
 
 def locate(name: str) -> Path:
