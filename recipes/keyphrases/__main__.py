@@ -84,7 +84,8 @@ def corpus_of(part: str) -> str:
 def describe(data: Path, part: str, recipe: Recipe, encoder: Encoder) -> Described:
     """Each document's keyphrases, and a sample of its other candidates, which keeps all within 2 GB."""
     documents = training_documents(data, part, recipe.parts[part][1])
-    rng, names, examples, fingerprints = np.random.default_rng(0), [], [], []
+    names: list[str] = []
+    rng, examples, fingerprints = np.random.default_rng(0), [], []
     for item in label(documents, language_of(part), encoder, format=2):
         names = names or [
             name for name in item.features.columns if recipe.language or not ENGLISH_ONLY.search(name)
