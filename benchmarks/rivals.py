@@ -1,8 +1,8 @@
 """Fine-tuned models in a fair fight: python -m benchmarks.rivals --data reviews.csv
 
-Each model gets the same encoder, inputs and calibration, and four settings to choose from on dev. The
-chosen run of each is scored on test, with a paired bootstrap against `best`. It also tests GNNLM's claims:
-that the whole beats each half, and that nodes of low degree score worse.
+Each model gets the same encoder, inputs and calibration, and a few settings to choose from on dev, of which
+no rival has fewer than `best`. The chosen run of each is scored on test, with a paired bootstrap against
+`best`. It also tests GNNLM's claims: that the whole beats each half, and that nodes of low degree do worse.
 """
 
 from argparse import Namespace
@@ -35,7 +35,10 @@ def _grid(**choices: tuple[Any, ...]) -> list[dict[str, Any]]:
 GRIDS: dict[str, list[dict[str, Any]]] = {
     "best": _grid(encoder_learning_rate=_ENCODER_RATES, learning_rate=(1e-3, 3e-3), try_frozen=(False,)),
     "gnnlm-tuned": _grid(encoder_learning_rate=_ENCODER_RATES, learning_rate=(1e-3, 3e-3)),
-    "ma-bert": _grid(encoder_learning_rate=_ENCODER_RATES, attribute_layers=(1, 2)),
+    "ma-bert": [
+        *_grid(encoder_learning_rate=_ENCODER_RATES, attribute_layers=(1, 2)),
+        *_grid(encoder_learning_rate=_ENCODER_RATES[:1], attribute_layers=(1,), learning_rate=(1e-3, 3e-3)),
+    ],
     "gnnlm-tuned-text": _grid(encoder_learning_rate=_ENCODER_RATES),
     "gnnlm-tuned-graph": _grid(graph_learning_rate=(1e-3, 3e-3)),
     "gnnlm-tuned-frozen": _grid(learning_rate=(1e-3, 3e-3)),
