@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 
 from benchmarks.rating_runs import Run, data_name, parser, run, split_reviews
 from benchmarks.results import markdown, publish
-from hetero_sentiment.evaluation.metrics import BUCKETS, degree_buckets
 from hetero_sentiment.graph.edges import SIDES
+from hetero_sentiment.ratings.evaluation.metrics import BUCKETS, degree_buckets
 
 _FEWEST_ROWS = 20
 _Z = 1.96

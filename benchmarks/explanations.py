@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 
 from hetero_sentiment import RatingModel
-from hetero_sentiment.data import assign_splits, load_reviews
-from hetero_sentiment.inference.explanations import without, word_spans
+from hetero_sentiment.ratings.inference.explanations import without, word_spans
+from hetero_sentiment.reviews.reading import load_reviews
+from hetero_sentiment.reviews.splits import assign_splits
 
 DRAWS = 3
 

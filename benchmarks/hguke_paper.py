@@ -20,8 +20,8 @@ from benchmarks.results import code_version, markdown
 from hsent_core.encoder import Encoder
 from keyext.documents import Document
 from keyext.evaluation import matching, paper
-from keyext.rankers import HGUKE, hguke, unsupervised
-from keyext.rankers.method import Method
+from keyext.methods import HGUKE, hguke, unsupervised
+from keyext.methods.method import Method
 
 Predictions = list[list[str]]
 Rule = Callable[[list[Document], Predictions], dict[str, float]]

@@ -14,13 +14,13 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.speed_keyext import run
-from hetero_sentiment.analysis import kept
-from hetero_sentiment.analysis.assignment import Coder
-from hetero_sentiment.analysis.discovery import discover
+from hetero_sentiment.analysis import cache
 from hetero_sentiment.analysis.figures import Figures, compute
-from hetero_sentiment.analysis.wording import Wording
-from hetero_sentiment.data.feedback import load_feedback
-from hetero_sentiment.read_options import ReadOptions
+from hetero_sentiment.analysis.themes.assignment import Coder
+from hetero_sentiment.analysis.themes.discovery import discover
+from hetero_sentiment.analysis.themes.wording import Wording
+from hetero_sentiment.reviews.feedback import load_feedback
+from hetero_sentiment.reviews.options import ReadOptions
 from hsent_core.encoder import Vectors
 from hsent_core.progress import silent
 
@@ -68,7 +68,7 @@ def planted(mentions: pd.DataFrame, reviews: pd.DataFrame, wording: Wording, see
         rows = days[days >= start].sample(frac=SHARE, random_state=random).index
         texts = reviews["text"][rows] + " " + random.choice(sentences, len(rows))
         again = pd.concat(
-            [mentions[~mentions["row"].isin(rows)], kept.tagged(texts, None, "en", "auto", silent)],
+            [mentions[~mentions["row"].isin(rows)], cache.tagged(texts, None, "en", "auto", silent)],
             ignore_index=True,
         )
         coded, figures = analyse(again, reviews.assign(text=texts.combine_first(reviews["text"])), wording)
@@ -132,7 +132,7 @@ def main() -> None:
     wording = _Remembering()
     for trials in (trials for trials in (planted, shuffled) if trials.__name__ in args.parts):
         reviews = load_feedback(args.data, ReadOptions()).reviews
-        trials(kept.tagged(reviews["text"], None, "en", "auto", silent), reviews, wording, args.seed)
+        trials(cache.tagged(reviews["text"], None, "en", "auto", silent), reviews, wording, args.seed)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from benchmarks.results import code_version
 from keyext import KeyphraseExtractor
 from keyext.documents import Document, batches
 from keyext.evaluation.matching import CUTS, f1_scores, gold_keys, match_key
-from keyext.rankers import METHODS, RANKERS
+from keyext.methods import METHODS, RANKERS
 from keyext.text.candidates import GRAMMARS, CandidateFinder
 from keyext.text.token_vectors import analyse_and_encode
 

@@ -19,7 +19,7 @@ from benchmarks.results import code_version, markdown
 from keyext import KeyphraseExtractor
 from keyext.documents import Document
 from keyext.evaluation.matching import f1_scores
-from keyext.rankers.fitted import Ranker
+from keyext.ranker.ranker import Ranker
 
 
 @dataclass(frozen=True)

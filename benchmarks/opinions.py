@@ -14,10 +14,10 @@ import pandas as pd
 
 from benchmarks.results import code_version, markdown
 from hetero_sentiment import OpinionTagger
-from hetero_sentiment.opinions.folder import TaggerFolder
 from hetero_sentiment.opinions.labelled import read_labelled
 from hetero_sentiment.opinions.languages import LANGUAGES
 from hetero_sentiment.opinions.scoring import SCORES, score_mentions
+from hetero_sentiment.opinions.storage import TaggerFolder
 from hsent_core.encoder import Encoder
 
 PARTS = ("scores", "complaints", "speed")

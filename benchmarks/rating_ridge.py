@@ -7,7 +7,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import OneHotEncoder
 
-from hetero_sentiment.data.scale import Floats, Scale
+from hetero_sentiment.reviews.scale import Floats, Scale
 
 _PENALTIES = (1.0, 2.0, 4.0)
 _ID_WEIGHTS = (0.3, 0.6, 1.0)

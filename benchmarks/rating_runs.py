@@ -14,13 +14,14 @@ import pandas as pd
 from benchmarks.rating_ridge import ridge_probabilities
 from benchmarks.results import code_version
 from hetero_sentiment import train
-from hetero_sentiment.data import assign_splits, fingerprints, load_reviews
-from hetero_sentiment.data.scale import Floats, Scale
-from hetero_sentiment.evaluation.metrics import scores
-from hetero_sentiment.features.vector_cache import cached_vectors
+from hetero_sentiment.ratings.evaluation.metrics import scores
+from hetero_sentiment.ratings.features.vector_cache import cached_vectors
+from hetero_sentiment.reviews.reading import load_reviews
+from hetero_sentiment.reviews.scale import Floats, Scale
+from hetero_sentiment.reviews.splits import assign_splits, fingerprints
 from hsent_cli.common import progress_bars
+from hsent_core.atomic import atomic
 from hsent_core.encoder import DEFAULT_ENCODER
-from hsent_core.files import atomic
 from hsent_core.progress import silent
 
 # GNNLM's own settings suit RoBERTa on a GPU. docs/rating-benchmarks.md says how these were chosen for MiniLM.

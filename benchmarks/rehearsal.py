@@ -18,8 +18,8 @@ import py7zr
 
 from benchmarks.growth import measured
 from benchmarks.speed_hsent import TINY_ENCODER
-from hetero_sentiment.data.demo import demo_reviews
-from hetero_sentiment.data.named_sets import ARCHIVE, BENCHMARKS
+from hetero_sentiment.reviews.demo import demo_reviews
+from hetero_sentiment.reviews.named_sets import ARCHIVE, BENCHMARKS
 
 USERS, PRODUCTS = 4818, 4194
 

@@ -19,9 +19,9 @@ from scipy.stats import bootstrap
 
 from benchmarks.rating_runs import Run, data_name, parser, run, split_reviews
 from benchmarks.results import markdown
-from hetero_sentiment.data.scale import Floats
 from hetero_sentiment.graph.edges import SIDES
-from hetero_sentiment.read_options import SPLIT_METHODS
+from hetero_sentiment.reviews.options import SPLIT_METHODS
+from hetero_sentiment.reviews.scale import Floats
 from hsent_core import DEFAULT_ENCODER
 
 LOW_DEGREE = 10

@@ -14,10 +14,10 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_mutual_info_score
 
-from hetero_sentiment.analysis.assignment import Coder
-from hetero_sentiment.analysis.codebook import Theme
-from hetero_sentiment.analysis.discovery import discover
-from hetero_sentiment.analysis.wording import Wording
+from hetero_sentiment.analysis.themes.assignment import Coder
+from hetero_sentiment.analysis.themes.codebook import Theme
+from hetero_sentiment.analysis.themes.discovery import discover
+from hetero_sentiment.analysis.themes.wording import Wording
 from hetero_sentiment.opinions.segments import clause_spans, sentence_spans
 
 SETS = ("oats-food", "oats-coursera", "oats-hotels", "mabsa-en")

@@ -7,11 +7,12 @@ from typing import Any
 
 import click
 
-from hetero_sentiment.config import PARTS
-from hetero_sentiment.families import presets
-from hetero_sentiment.read_options import SPLIT_METHODS, ReadOptions
+from hetero_sentiment.ratings.families import presets
+from hetero_sentiment.ratings.settings import PARTS
+from hetero_sentiment.reviews.options import SPLIT_METHODS, ReadOptions
+from hsent_core.atomic import refuse_overwrite
 from hsent_core.errors import UsageError
-from hsent_core.files import claimed, refuse_overwrite
+from hsent_core.locks import claimed
 
 from .common import Tool, examples, print_json, printable, progress_bars, speaks
 from .hsent_cache import cache
@@ -76,7 +77,7 @@ def train(
     """Train a model, and score it on the dev and test splits."""
     began = time.monotonic()
     from hetero_sentiment import train
-    from hetero_sentiment.training.checkpoints import run_folder
+    from hetero_sentiment.ratings.training.checkpoints import run_folder
 
     folder = (
         nullcontext(out) if out else run_folder(Path("runs"), data, resume=options["resume"], claim=speaks())
@@ -141,7 +142,7 @@ def evaluate(model: Path, data: str, split: str, device: str, as_json: bool, rea
 def predict(model: Path, source: str, output: str | None, verbatim: bool, **options: Any) -> None:
     """Add a predicted rating and its probabilities to every row of a table of any size."""
     refuse_overwrite(output, [source, model])
-    from hetero_sentiment.streaming import predict_file
+    from hetero_sentiment.ratings.streaming import predict_file
     from hsent_core.tables import table_writer
 
     with progress_bars() as progress, table_writer(output, verbatim=verbatim) as write:
@@ -158,7 +159,8 @@ def predict(model: Path, source: str, output: str | None, verbatim: bool, **opti
 @read_options
 def inspect(data: str, as_json: bool, read: ReadOptions) -> None:
     """Show what a data set holds, as training would read it."""
-    from hetero_sentiment.data import load_reviews, summarize
+    from hetero_sentiment.reviews.reading import load_reviews
+    from hetero_sentiment.reviews.summary import summarize
 
     with progress_bars() as progress:
         reviews = load_reviews(data, read, progress=progress)
@@ -179,7 +181,7 @@ def update(model: Path, source: str, out: Path, device: str, read: ReadOptions) 
     refuse_overwrite(out, [model, source])
     with claimed(out), progress_bars() as progress:  # Before the imports, which take seconds.
         from hetero_sentiment import RatingModel
-        from hetero_sentiment.formats.model_folder import added_reviews_lost, check_destination
+        from hetero_sentiment.ratings.storage.model_folder import added_reviews_lost, check_destination
 
         check_destination(out)
         base = RatingModel.load(model, device=device)

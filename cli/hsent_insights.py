@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
+from hsent_core.atomic import refuse_overwrite
 from hsent_core.errors import UsageError
-from hsent_core.files import refuse_overwrite
 
 from .common import examples, print_json, print_table, printable, progress_bars
 from .hsent_opinions import lang_option, tagger_option, themes_option
@@ -67,7 +67,7 @@ def insights(
         raise UsageError("Two outputs have the same name. Give each its own.")
     for path in written:
         refuse_overwrite(path, filter(None, [source, folder, options["themes"]]))
-    from hetero_sentiment.insight_api import check_output, insights
+    from hetero_sentiment.analysis.api import check_output, insights
     from hsent_core.tables import table_writer
 
     if output:

@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from hetero_sentiment.opinions.languages import LANGUAGES
+from hsent_core.atomic import refuse_overwrite
 from hsent_core.errors import UsageError
-from hsent_core.files import refuse_overwrite
 
 from .common import examples, print_json, print_table, printable, progress_bars
 from .hsent_options import device_option, json_option, ray_options, read_options
@@ -71,9 +71,9 @@ def opinions(
 
     arrange = text_records if layout == "jsonl" else mention_table
     if themes:
-        from hetero_sentiment.analysis.assignment import Coder
-        from hetero_sentiment.analysis.codebook import read_codebook
-        from hetero_sentiment.analysis.wording import Wording
+        from hetero_sentiment.analysis.themes.assignment import Coder
+        from hetero_sentiment.analysis.themes.codebook import read_codebook
+        from hetero_sentiment.analysis.themes.wording import Wording
 
         coder = Coder(read_codebook(themes), Wording(options["lang"], options["device"]))
     printed = layout == "jsonl" and output in (None, "-")
@@ -115,8 +115,8 @@ def tagger() -> None:
 def fit(data: str, out: Path, lang: str, folder: Path | None, **options: Any) -> None:
     """Train a tagger further on labelled texts."""
     refuse_overwrite(out, filter(None, [data, folder]))
-    from hetero_sentiment.opinions.folder import TaggerFolder
     from hetero_sentiment.opinions.labelled import read_labelled
+    from hetero_sentiment.opinions.storage import TaggerFolder
 
     labelled, start = read_labelled(data), TaggerFolder.open(folder, lang)
     from hetero_sentiment.opinions.fitting import fit_tagger

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from hetero_sentiment.read_options import DATE_ORDERS, ReadOptions
+from hetero_sentiment.reviews.options import DATE_ORDERS, ReadOptions
 
 Command = Callable[..., None]
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from hetero_sentiment.read_options import ReadOptions
-from hsent_core.files import read_text, refuse_overwrite
+from hetero_sentiment.reviews.options import ReadOptions
+from hsent_core.atomic import refuse_overwrite
+from hsent_core.decoding import read_text
 
 from .common import examples, print_json, print_table, printable, progress_bars
 from .hsent_options import data_option, device_option, json_option, model_argument, read_options

@@ -13,7 +13,7 @@ import click
 
 import keyext
 from hsent_core.errors import HsentError, UsageError
-from keyext.rankers import METHODS
+from keyext.methods import METHODS
 
 from .common import Tool, examples, print_json, print_table, printable, progress_bars
 from .keyext_options import (
@@ -223,7 +223,7 @@ def themes(
     import pandas as pd
 
     from hsent_core.tables import table_writer
-    from keyext.themes.corpus import corpus_themes
+    from keyext.themes import corpus_themes
 
     with progress_bars() as progress, table_writer(output) if output else nullcontext() as write:
         documents = keyext.read_documents(sources, **reading)
@@ -255,7 +255,7 @@ def _choose_format(asked: str | None, output: str | None) -> str:
 
 
 def _protect_inputs(output: str | None, sources: tuple[str, ...], lists: list[str | None]) -> None:
-    from hsent_core.files import refuse_overwrite
+    from hsent_core.atomic import refuse_overwrite
 
     if output is None:
         return

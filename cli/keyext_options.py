@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from keyext.rankers import RANKERS
+from keyext.methods import RANKERS
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -56,7 +56,7 @@ steering_options = _together(
 
 def extractor_arguments(flags: dict[str, Any], encoding: str | None) -> dict[str, Any]:
     """The arguments of `KeyphraseExtractor`, with the lists that the flags name read in."""
-    from hsent_core.files import read_text
+    from hsent_core.decoding import read_text
 
     def lines(path: str | None) -> list[str] | None:
         return None if path is None else read_text(path, encoding=encoding).splitlines()

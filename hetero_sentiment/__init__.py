@@ -9,15 +9,15 @@ OpinionTagger().tag("The soup was good, but we waited an hour.")
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from hetero_sentiment.read_options import ReadOptions
+from hetero_sentiment.reviews.options import ReadOptions
 from hsent_core.errors import DataError, HsentError, UsageError
 
 if TYPE_CHECKING:
-    from hetero_sentiment.api import RatingModel, train
-    from hetero_sentiment.estimator import RatingClassifier
-    from hetero_sentiment.insight_api import Insights, insights
+    from hetero_sentiment.analysis.api import Insights, insights
     from hetero_sentiment.opinions.mentions import Mention
     from hetero_sentiment.opinions.tagger import OpinionTagger
+    from hetero_sentiment.ratings.api import RatingModel, train
+    from hetero_sentiment.ratings.estimator import RatingClassifier
 
 __all__ = [
     "DataError",
@@ -34,11 +34,11 @@ __all__ = [
 ]
 
 _HEAVY = {
-    "RatingModel": ".api",
-    "train": ".api",
-    "RatingClassifier": ".estimator",
-    "Insights": ".insight_api",
-    "insights": ".insight_api",
+    "RatingModel": ".ratings.api",
+    "train": ".ratings.api",
+    "RatingClassifier": ".ratings.estimator",
+    "Insights": ".analysis.api",
+    "insights": ".analysis.api",
     "Mention": ".opinions.mentions",
     "OpinionTagger": ".opinions.tagger",
 }

@@ -1,12 +1,13 @@
 """The cache folder of both tools, and entries in it that are built once and checked on every use."""
 
+import hashlib
 import json
 import os
 from collections.abc import Callable
 from pathlib import Path
 
+from hsent_core.atomic import atomic
 from hsent_core.errors import DataError
-from hsent_core.files import atomic, sha256
 
 
 def cache_dir(*parts: str) -> Path:
@@ -37,14 +38,9 @@ def cached(kind: str, name: str, build: Callable[[Path], object]) -> Path:
     with FileLock(f"{folder}.lock"):
         if _is_whole(folder, listing):
             return folder
-        try:
-            with atomic(folder) as partial:
-                partial.mkdir()
-                build(partial)
-        except DataError:
-            if folder.is_dir() and not listing.exists():
-                return folder  # Version 0.1 wrote no listing, and this machine may be offline now.
-            raise
+        with atomic(folder) as partial:
+            partial.mkdir()
+            build(partial)
         files = {
             file.relative_to(folder).as_posix(): [file.stat().st_size, file.stat().st_mtime_ns, sha256(file)]
             for file in folder.rglob("*")
@@ -65,3 +61,8 @@ def _is_whole(folder: Path, listing: Path) -> bool:
         )
     except (OSError, ValueError):
         return False
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from keyext.documents import Document, Keyphrase, Span
     from keyext.evaluation.scoring import evaluate
     from keyext.extractor import KeyphraseExtractor
+    from keyext.fitting import fit
     from keyext.io.sources import read_documents
-    from keyext.training.adaptation import fit
     from keyext.vectorizer import KeyphraseVectorizer
 
 __all__ = [
@@ -31,7 +31,7 @@ _MODULES = {
     "KeyphraseExtractor": "extractor",
     "KeyphraseVectorizer": "vectorizer",
     "evaluate": "evaluation.scoring",
-    "fit": "training.adaptation",
+    "fit": "fitting",
     "read_documents": "io.sources",
 }
 

@@ -10,9 +10,9 @@ from hsent_core.encoder import DEFAULT_ENCODER, Encoder
 from hsent_core.errors import UsageError
 from hsent_core.progress import Progress, silent
 from keyext.documents import Document, DocumentLike, Keyphrase, batches
-from keyext.rankers import METHODS, WITH_ENCODER, unsupervised
-from keyext.rankers.fitted import DESIGNS, Ranker, default_ranker
-from keyext.rankers.method import Scores
+from keyext.methods import METHODS, WITH_ENCODER, unsupervised
+from keyext.methods.method import Scores
+from keyext.ranker.ranker import DESIGNS, Ranker, default_ranker
 from keyext.selection import Selector
 from keyext.text.candidates import Analysis, CandidateFinder
 from keyext.text.languages import LANGUAGES, MULTILINGUAL_ENCODER, get_language, other_language
@@ -125,7 +125,7 @@ class KeyphraseExtractor:
             raise UsageError("rank_many would rank the names of these columns. Pass one column, or records.")
         checked = map(self._check_language, batches(documents))
         if ray:
-            from hsent_core.cluster import map_on_ray
+            from hsent_core.workers import map_on_ray
 
             make_worker = partial(_make_worker, self._remake, top)
             gpu = self._encoder is not None and self._remake.keywords["device"] == "cuda"

@@ -7,7 +7,7 @@ import numpy as np
 import Stemmer
 
 from hsent_core.encoder import Vectors, unit
-from keyext.rankers.method import Scores
+from keyext.methods.method import Scores
 from keyext.text.candidates import Candidate
 
 Embed = Callable[[Sequence[str]], Vectors]

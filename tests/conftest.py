@@ -18,7 +18,7 @@ def tiny_encoder():
 @pytest.fixture(scope="session")
 def reviews():
     """Synthetic reviews with a split column. Shared, so copy before changing."""
-    from hetero_sentiment.data import demo_reviews
+    from hetero_sentiment.reviews.demo import demo_reviews
 
     table = demo_reviews(600)
     return table.assign(split=(["train"] * 8 + ["dev", "test"]) * 60)

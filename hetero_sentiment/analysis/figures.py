@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from hetero_sentiment.analysis.codebook import OTHER, Codebook
-from hetero_sentiment.analysis.contrasts import contrasts
-from hetero_sentiment.analysis.costs import complaint_costs, promoter_points, returning
 from hetero_sentiment.analysis.quotes import quotable, varied
+from hetero_sentiment.analysis.statistics.contrasts import contrasts
+from hetero_sentiment.analysis.statistics.costs import complaint_costs, promoter_points, returning
+from hetero_sentiment.analysis.themes.codebook import OTHER, Codebook
 
 POLARITIES = ("negative", "positive")
 _TERMS, _QUOTES = 8, 3

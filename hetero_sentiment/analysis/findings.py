@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hetero_sentiment.analysis.contrasts import FEWEST_REVIEWS, segments
 from hetero_sentiment.analysis.figures import Figures
+from hetero_sentiment.analysis.statistics.contrasts import FEWEST_REVIEWS, segments
 
 _TALK = {"negative": "Complaints about", "positive": "Praise of"}
 

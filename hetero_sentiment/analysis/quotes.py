@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from hetero_sentiment.analysis.assignment import BY_CLAUSE, BY_TERM
-from hetero_sentiment.analysis.wording import words
+from hetero_sentiment.analysis.themes.assignment import BY_CLAUSE, BY_TERM
+from hetero_sentiment.analysis.themes.wording import words
 
 MAX_QUOTE = 300
 """Characters. Sentences are quoted whole, so a longer one is not quoted."""

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from hetero_sentiment.data.spool import spooled
+from hetero_sentiment.reviews.spool import spooled
 from hsent_core.encoder import Vectors
 
 SIDES = ("user", "product")

@@ -8,9 +8,9 @@ import pandas as pd
 import torch
 from numpy.typing import NDArray
 
-from hetero_sentiment.data.spool import spooled
 from hetero_sentiment.graph.backend import dgl
 from hetero_sentiment.graph.edges import OTHER, SIDES, Edges, Ids, Numbers, Pairs, node_ids
+from hetero_sentiment.reviews.spool import spooled
 
 Relation = tuple[str, str, str]
 REVIEWS: dict[str, Relation] = {

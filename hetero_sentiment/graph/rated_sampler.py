@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hetero_sentiment.data.scale import Scale
 from hetero_sentiment.graph.averages import Averages
 from hetero_sentiment.graph.edges import OTHER, SIDES, UNSEEN, Numbers
 from hetero_sentiment.graph.heterograph import MENTIONS, REVIEWS, ReviewGraph
 from hetero_sentiment.graph.sampling import Batch, Blocks, Features, Neighbourhood, neighbourhood
+from hetero_sentiment.reviews.scale import Scale
 from hsent_core.encoder import Vectors
 
 LIKENESSES = 6

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from hetero_sentiment.opinions.batches import Tokens
-from hetero_sentiment.opinions.folder import TaggerFolder, check_destination, write_tagger
 from hetero_sentiment.opinions.labelled import Labelled
 from hetero_sentiment.opinions.labels import STAR_WEIGHT, TASK_WEIGHTS, TONE, Aspect, Example, aspect_targets
 from hetero_sentiment.opinions.network import Network, Schedule
 from hetero_sentiment.opinions.segments import passage_spans, sentence_spans, word_spans
+from hetero_sentiment.opinions.storage import TaggerFolder, check_destination, write_tagger
 from hsent_core.encoder import Encoder
 from hsent_core.progress import Progress, silent
 

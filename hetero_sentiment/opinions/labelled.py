@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hetero_sentiment.opinions.labels import POLARITIES, Aspect
+from hsent_core.decoding import display_name
 from hsent_core.errors import DataError
-from hsent_core.files import display_name
 from hsent_core.tables import cell_text, iter_table
 
 _POLARITIES = (*POLARITIES, "conflict")

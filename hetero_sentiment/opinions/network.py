@@ -13,10 +13,10 @@ from torch import Tensor, nn
 
 from hetero_sentiment.opinions.batches import Rows, Tokens
 from hetero_sentiment.opinions.labels import STARS, TASKS, Example, Floats
+from hsent_core.atomic import atomic
 from hsent_core.encoder import Encoder
 from hsent_core.encoder.adapters import Weights
 from hsent_core.encoder.hardware import training_precision
-from hsent_core.files import atomic
 from hsent_core.progress import Progress, silent
 
 _WARM_UP = 0.06  # Of the steps.

@@ -5,13 +5,13 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from hetero_sentiment.data.texts import iter_texts
-from hetero_sentiment.opinions.folder import TaggerFolder
 from hetero_sentiment.opinions.languages import warn_of_language
 from hetero_sentiment.opinions.mentions import Reading
+from hetero_sentiment.opinions.storage import TaggerFolder
 from hetero_sentiment.opinions.table import Rows, numbered
 from hetero_sentiment.opinions.tagger import OpinionTagger
-from hetero_sentiment.read_options import ReadOptions
+from hetero_sentiment.reviews.options import ReadOptions
+from hetero_sentiment.reviews.texts import iter_texts
 
 _ROWS_AT_ONCE = 512
 
@@ -35,7 +35,7 @@ def tag_file(
     worker = partial(_worker, folder and folder.resolve(), lang, device)
     if not ray and not ray_address:
         return map(worker(), pieces)
-    from hsent_core.cluster import map_on_ray
+    from hsent_core.workers import map_on_ray
 
     TaggerFolder.open(folder, lang)  # A bad folder fails here, and not on a worker.
     return map_on_ray(worker, pieces, address=ray_address, gpu=device == "cuda")

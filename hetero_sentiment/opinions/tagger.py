@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hetero_sentiment.data.texts import iter_texts
-from hetero_sentiment.opinions.folder import TaggerFolder
 from hetero_sentiment.opinions.labels import STARS, Floats, first_tokens
 from hetero_sentiment.opinions.mentions import Mention, Reading, believed, find_mentions
 from hetero_sentiment.opinions.segments import Span, passage_spans, sentence_spans, word_spans
+from hetero_sentiment.opinions.storage import TaggerFolder
 from hetero_sentiment.opinions.table import mention_table, numbered
-from hetero_sentiment.read_options import ReadOptions
+from hetero_sentiment.reviews.options import ReadOptions
+from hetero_sentiment.reviews.texts import iter_texts
 from hsent_core.encoder import Encoder
 from hsent_core.errors import UsageError
 from hsent_core.progress import Progress, silent

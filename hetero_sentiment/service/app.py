@@ -9,16 +9,16 @@ from fastapi import FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
-from hetero_sentiment.data.cells import from_records
 from hetero_sentiment.opinions.tagger import OpinionTagger
+from hetero_sentiment.ratings.streaming import predictions
+from hetero_sentiment.reviews.cells import from_records
 from hetero_sentiment.service.bodies import MAX_TEXTS, Documents, Review, Reviews, Texts
 from hetero_sentiment.service.guard import Guard
-from hetero_sentiment.streaming import predictions
 from hsent_core.errors import HsentError
 from keyext import KeyphraseExtractor
 
 if TYPE_CHECKING:
-    from hetero_sentiment.api import RatingModel
+    from hetero_sentiment.ratings.api import RatingModel
 
 
 def make_app(

@@ -16,10 +16,9 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load, load_file, save, save_file
 
-from hsent_core.cache import cached
+from hsent_core.cache import cached, sha256
 from hsent_core.encoder.checkpoint import Checkpoint
 from hsent_core.errors import DataError, first_line
-from hsent_core.files import sha256
 
 Weights = Mapping[str, NDArray[np.float32]]
 

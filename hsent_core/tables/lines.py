@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
+from hsent_core.decoding import choose_encoding, wrong_encoding
 from hsent_core.errors import DataError
-from hsent_core.files import choose_encoding, wrong_encoding
 from hsent_core.tables.request import MAX_ROW_CHARS, Request
 
 _SAMPLE_BYTES = 2**25

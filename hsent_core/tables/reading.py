@@ -12,8 +12,8 @@ from typing import IO
 import pandas as pd
 
 from hsent_core.archives import decompressed, is_archive, list_members, members
+from hsent_core.decoding import display_name
 from hsent_core.errors import DataError
-from hsent_core.files import display_name
 from hsent_core.tables.delimited import delimited_frames
 from hsent_core.tables.lines import Lines
 from hsent_core.tables.parquet import parquet_frames

@@ -10,8 +10,8 @@ from typing import Any
 
 import pandas as pd
 
+from hsent_core.decoding import MAX_TEXT_BYTES
 from hsent_core.errors import DataError
-from hsent_core.files import MAX_TEXT_BYTES
 from hsent_core.tables.grid import frames
 from hsent_core.tables.lines import Lines
 from hsent_core.tables.nesting import Path, find_records, records_at

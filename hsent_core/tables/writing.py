@@ -12,8 +12,8 @@ from typing import Any
 
 import pandas as pd
 
+from hsent_core.atomic import atomic
 from hsent_core.errors import DataError, UsageError
-from hsent_core.files import atomic
 from hsent_core.tables.cells import cell_text, is_missing, to_json
 from hsent_core.tables.parquet import parquet_writer
 from hsent_core.tables.workbooks import xlsx_writer

@@ -10,9 +10,9 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from hsent_core.archives import is_archive, members
+from hsent_core.decoding import decode
 from hsent_core.downloads import fetch
 from hsent_core.errors import DataError
-from hsent_core.files import decode
 from hsent_core.progress import Progress, silent
 from keyext.documents import Document, DocumentLike, as_document
 from keyext.io.sources import read_documents

@@ -15,7 +15,7 @@ from hsent_core.encoder import Encoder, Window, pool_spans
 from hsent_core.errors import DataError
 from keyext.documents import Document, batches
 from keyext.evaluation.matching import CUTS, porter
-from keyext.rankers.method import Method, Windows
+from keyext.methods.method import Method, Windows
 from keyext.text.candidates import Analysis, Candidate, noun_phrases
 from keyext.text.cleaning import PIECE, CleanText, clean
 from keyext.text.languages import get_language

@@ -6,8 +6,8 @@ from importlib import import_module
 from typing import IO, Any
 
 from hsent_core.archives import decompressed
+from hsent_core.decoding import MAX_TEXT_BYTES, decode
 from hsent_core.errors import DataError, UsageError, first_line
-from hsent_core.files import MAX_TEXT_BYTES, decode
 from keyext.documents import MAX_CHARACTERS, Document
 
 MAX_HTML_BYTES = 20 * 2**20

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from itertools import chain, islice, pairwise
 from typing import IO, Any
 
-from hsent_core.files import atomic
+from hsent_core.atomic import atomic
 from keyext.documents import Document, Keyphrase
 from keyext.text.cleaning import unwrap
 

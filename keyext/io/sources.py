@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
+from hsent_core.decoding import display_name
 from hsent_core.errors import DataError, HsentError
-from hsent_core.files import display_name
 from keyext.documents import Document
 from keyext.io.files import read_file
 

@@ -10,8 +10,8 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
+from hsent_core.decoding import display_name
 from hsent_core.errors import DataError
-from hsent_core.files import display_name
 from hsent_core.tables import (
     Request,
     cell_text,

@@ -15,11 +15,11 @@ import numpy as np
 from benchmarks.keyphrases_data import CROSS_FITTED, LEFT_OUT, language_of
 from hsent_core.encoder import DEFAULT_ENCODER, Encoder
 from hsent_core.encoder.shallow import first_layers
-from keyext.rankers.excerpt import OPENING
-from keyext.rankers.fitted import SHIPPED, Ranker, fingerprint
+from keyext.fitting import label
+from keyext.ranker.excerpt import OPENING
+from keyext.ranker.ranker import SHIPPED, Ranker, fingerprint
+from keyext.ranker.training import Example, Habits, random_network, train
 from keyext.text.languages import MULTILINGUAL_ENCODER
-from keyext.training.adaptation import label
-from keyext.training.optimiser import Example, Habits, random_network, train
 from recipes.keyphrases.corpora import JOINED, training_documents
 from recipes.keyphrases.format1 import ENGLISH_ONLY
 

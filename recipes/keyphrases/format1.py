@@ -16,12 +16,12 @@ from pathlib import Path
 from benchmarks.keyphrases_data import CROSS_FITTED, read_set
 from hsent_core.encoder import DEFAULT_ENCODER, Encoder
 from keyext.documents import Document
-from keyext.rankers import frequencies
-from keyext.rankers.fitted import SHIPPED, Ranker, fingerprint
+from keyext.fitting import Labelled, label
+from keyext.methods import frequencies
+from keyext.ranker.ranker import SHIPPED, Ranker, fingerprint
+from keyext.ranker.training import random_network, train
 from keyext.text.candidates import CandidateFinder
 from keyext.text.languages import MULTILINGUAL_ENCODER
-from keyext.training.adaptation import Labelled, label
-from keyext.training.optimiser import random_network, train
 from recipes.keyphrases.corpora import JOINED, joined
 
 COUNTED = ["inspec.train", "inspec.dev", "semeval2010.train"]

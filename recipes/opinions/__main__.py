@@ -14,9 +14,9 @@ import click
 import numpy as np
 
 from hetero_sentiment.opinions.batches import Tokens
-from hetero_sentiment.opinions.folder import TaggerFolder, write_tagger
 from hetero_sentiment.opinions.mentions import Thresholds
 from hetero_sentiment.opinions.network import Network, Schedule
+from hetero_sentiment.opinions.storage import TaggerFolder, write_tagger
 from hsent_core import DEFAULT_ENCODER
 from hsent_core.encoder import Encoder
 from recipes.opinions.corpus import read_corpus

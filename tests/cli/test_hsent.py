@@ -60,7 +60,7 @@ def test_predict_keeps_ids_and_guards_formulas():
 
 
 def test_predict_streams_in_order_with_or_without_ray(model, reviews, monkeypatch):
-    monkeypatch.setattr("hetero_sentiment.streaming.ROWS_AT_ONCE", 70)
+    monkeypatch.setattr("hetero_sentiment.ratings.streaming.ROWS_AT_ONCE", 70)
     for flag in ("", "--ray"):
         assert hsent(f"predict model reviews.csv -o out.parquet {flag}").exit_code == 0
         found = pd.read_parquet("out.parquet")
@@ -109,7 +109,7 @@ def test_help_has_examples_and_imports_nothing_heavy():
 
 @contextmanager
 def another_run_holds(path):
-    script = f"from hsent_core.files import claimed\nwith claimed({path!r}): input('held\\n')"
+    script = f"from hsent_core.locks import claimed\nwith claimed({path!r}): input('held\\n')"
     with subprocess.Popen(
         [sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as run:

@@ -11,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 from hsent_cli.keyext import main
-from keyext.rankers import METHODS, RANKERS
+from keyext.methods import METHODS, RANKERS
 
 ARTICLE = Path(__file__).parents[2] / "examples" / "article.txt"
 LIGHT = ("--ranker", "light")

@@ -5,7 +5,7 @@ import time
 import pytest
 from click.testing import CliRunner
 
-from hetero_sentiment.features.vector_cache import cached_vectors
+from hetero_sentiment.ratings.features.vector_cache import cached_vectors
 from hsent_cli.hsent import main
 from hsent_core.cache import cache_dir, cached
 from hsent_core.cache_upkeep import evicting, mark_used

@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hsent_core import files
+from hsent_core import decoding
+from hsent_core.atomic import atomic, refuse_overwrite
+from hsent_core.decoding import decode, read_text
 from hsent_core.errors import DataError, UsageError
-from hsent_core.files import atomic, decode, read_text, refuse_overwrite
 
 
 def write_folder(path, **contents):
@@ -57,7 +58,7 @@ def test_a_kill_at_any_step_of_replacing_a_folder_loses_nothing(tmp_path, rename
     write_folder(tmp_path / "model", a="old")
     script = f"""
 import os, pathlib, sys
-from hsent_core.files import atomic
+from hsent_core.atomic import atomic
 steps, rename = iter(range({renames})), pathlib.Path.rename
 pathlib.Path.rename = lambda *paths: os._exit(9) if next(steps, None) is None else rename(*paths)
 with atomic(sys.argv[1]) as partial:
@@ -135,7 +136,7 @@ def test_read_text(tmp_path, monkeypatch):
     assert read_text("-") == "a\r\nb"
     with pytest.raises(DataError, match="No such file"):
         read_text(tmp_path / "absent")
-    monkeypatch.setattr(files, "MAX_TEXT_BYTES", 3)
+    monkeypatch.setattr(decoding, "MAX_TEXT_BYTES", 3)
     (tmp_path / "long").write_text("four")
     with pytest.raises(DataError, match="limit"):
         read_text(tmp_path / "long")

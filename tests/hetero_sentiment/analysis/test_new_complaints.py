@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hetero_sentiment.analysis.contrasts import steep_rises
-from hetero_sentiment.analysis.discovery import _new_complaints
-from hetero_sentiment.analysis.subjects import Subject
+from hetero_sentiment.analysis.statistics.contrasts import steep_rises
+from hetero_sentiment.analysis.themes.discovery import _new_complaints
+from hetero_sentiment.analysis.themes.subjects import Subject
 
 NEW_YEAR = 365  # 1 January 1971, as a day.
 

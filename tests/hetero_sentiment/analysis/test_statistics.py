@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from scipy.stats import fisher_exact
 
-from hetero_sentiment.analysis.contrasts import contrasts
-from hetero_sentiment.analysis.costs import complaint_costs, promoter_points, returning
+from hetero_sentiment.analysis.statistics.contrasts import contrasts
+from hetero_sentiment.analysis.statistics.costs import complaint_costs, promoter_points, returning
 
 
 def said(**complaints):

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hetero_sentiment import DataError
-from hetero_sentiment.analysis.assignment import Coder
-from hetero_sentiment.analysis.codebook import Theme, read_codebook, to_toml
-from hetero_sentiment.analysis.discovery import discover
-from hetero_sentiment.analysis.wording import Wording
+from hetero_sentiment.analysis.themes.assignment import Coder
+from hetero_sentiment.analysis.themes.codebook import Theme, read_codebook, to_toml
+from hetero_sentiment.analysis.themes.discovery import discover
+from hetero_sentiment.analysis.themes.wording import Wording
 
 SAID = [
     ("staff", "the staff were friendly", "positive"),

@@ -8,14 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from hetero_sentiment.data.scale import Scale
-from hetero_sentiment.families import family_for
 from hetero_sentiment.graph.attentive_sage import AttentiveSage
 from hetero_sentiment.graph.averages import Averages
 from hetero_sentiment.graph.edges import SIDES, UNSEEN, Edges, node_ids
 from hetero_sentiment.graph.heterograph import MENTIONS, REVIEWS, ReviewGraph, locate
 from hetero_sentiment.graph.plain_sage import PlainSage, sample_hops
 from hetero_sentiment.graph.sampling import MAX_NEIGHBOURS, Batch, Sample, neighbourhood
+from hetero_sentiment.ratings.families import family_for
+from hetero_sentiment.reviews.scale import Scale
 
 SCALE = Scale(np.array([1.0, 3.0]), np.array([0.5, 0.5]))  # Standardised, the ratings are -1 and 1.
 

@@ -6,7 +6,7 @@ from hsent_core.encoder import Encoder
 from keyext import DataError, Document, UsageError, evaluate
 from keyext.documents import as_document
 from keyext.evaluation import paper
-from keyext.rankers import METHODS, unsupervised
+from keyext.methods import METHODS, unsupervised
 
 TAGGED = {
     "text": "unused",

@@ -1,0 +1,1 @@
+"""Costs, differences and changes: numbers in, numbers out."""

@@ -1,0 +1,1 @@
+"""Mentions to themes: clustering, naming and the codebook."""

@@ -1,0 +1,77 @@
+"""A tagger's folder: an adapter, the heads, and settings. docs/formats.md describes it."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from safetensors.numpy import load_file, save_file
+
+from hetero_sentiment.opinions.languages import shipped_name
+from hetero_sentiment.opinions.mentions import Thresholds
+from hsent_core.atomic import atomic
+from hsent_core.cache import sha256
+from hsent_core.encoder.adapters import Weights, merged, write_adapter
+from hsent_core.encoder.checkpoint import Checkpoint
+from hsent_core.errors import DataError, UsageError, first_line
+
+FORMAT = 1
+FILES = _SETTINGS, _ADAPTER, _HEADS = ("tagger.json", "adapter.safetensors.gz", "heads.safetensors")
+
+_SHIPPED = Path(__file__).with_name("shipped")
+
+
+@dataclass(frozen=True)
+class TaggerFolder:
+    path: Path
+    base: str
+    """The name of the public encoder that the adapter is for."""
+    thresholds: Thresholds
+    heads: Weights
+
+    @classmethod
+    def open(cls, path: str | Path | None = None, lang: str = "en") -> "TaggerFolder":
+        """The folder at `path`, checked; without one, the shipped tagger for the language."""
+        shipped = _SHIPPED / shipped_name(lang)
+        path = shipped if path is None else Path(path)
+        if not (path / _SETTINGS).is_file():
+            raise DataError(f"{path} is not a tagger: it has no {_SETTINGS}. Make one with hsent tagger fit.")
+        try:
+            settings = json.loads((path / _SETTINGS).read_bytes())
+            if (found := settings["format"]) <= FORMAT:
+                for file in (_ADAPTER, _HEADS):
+                    if sha256(path / file) != settings["sha256"][file]:
+                        raise ValueError(f"{file} has changed")
+                thresholds = Thresholds(**{name: float(v) for name, v in settings["thresholds"].items()})
+                return cls(path, str(settings["encoder"]), thresholds, load_file(path / _HEADS))
+        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+            raise DataError(f"The tagger {path} is damaged ({first_line(error)}). Copy it again.") from error
+        raise DataError(
+            f"The tagger {path} has format {found}, from a newer version. Upgrade hetero-sentiment."
+        )
+
+    def encoder(self) -> Path:
+        """The review encoder: a folder with the adapter merged in, for `Encoder`."""
+        return merged(self.base, self.path / _ADAPTER)
+
+
+def write_tagger(path: Path, base: str, tuned: Weights, heads: Weights, thresholds: Thresholds) -> None:
+    """`tuned` are the weights of the encoder `base` after training."""
+    with atomic(path) as partial:
+        partial.mkdir()
+        write_adapter(
+            partial / _ADAPTER, load_file(Checkpoint.find(base).folder / "model.safetensors"), tuned
+        )
+        save_file(dict(heads), partial / _HEADS)
+        settings = {
+            "format": FORMAT,
+            "encoder": base,
+            "thresholds": asdict(thresholds),
+            "sha256": {file: sha256(partial / file) for file in (_ADAPTER, _HEADS)},
+        }
+        (partial / _SETTINGS).write_text(json.dumps(settings, indent=1) + "\n")
+
+
+def check_destination(path: Path) -> None:
+    """A tagger replaces a folder whole, so that folder must hold nothing but an earlier tagger."""
+    if path.exists() and (not path.is_dir() or any(file.name not in FILES for file in path.iterdir())):
+        raise UsageError(f"{path} exists, and holds something other than a tagger. Choose another folder.")

@@ -1,0 +1,1 @@
+"""What would they give it? Reviews to a model, and a model to predictions."""

@@ -1,0 +1,216 @@
+"""`train` and `RatingModel`: the public face of ratings."""
+
+import copy
+import shutil
+import tempfile
+import time
+import weakref
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from hetero_sentiment.ratings.aspects.effects import aspect_effects
+from hetero_sentiment.ratings.evaluation.held_out import rows_of_split
+from hetero_sentiment.ratings.evaluation.metrics import evaluation
+from hetero_sentiment.ratings.families import family_for
+from hetero_sentiment.ratings.features.workers import workers
+from hetero_sentiment.ratings.inference.erasure import forgotten
+from hetero_sentiment.ratings.inference.explanations import explanation
+from hetero_sentiment.ratings.inference.predictor import Predictor
+from hetero_sentiment.ratings.inference.record import Record
+from hetero_sentiment.ratings.inference.updates import updated
+from hetero_sentiment.ratings.report.page import report_page
+from hetero_sentiment.ratings.settings import chosen_settings
+from hetero_sentiment.ratings.storage import model_folder
+from hetero_sentiment.ratings.streaming import rows_to_predict, with_predictions
+from hetero_sentiment.ratings.training.checkpoints import checkpoint_path
+from hetero_sentiment.ratings.training.pipeline import Run, train_model
+from hetero_sentiment.ratings.training.processes import processes
+from hetero_sentiment.reviews.in_memory import Data, as_source
+from hetero_sentiment.reviews.options import ReadOptions
+from hetero_sentiment.reviews.reading import Reviews, load_reviews
+from hetero_sentiment.reviews.sources import Source
+from hsent_core.atomic import atomic, refuse_overwrite
+from hsent_core.encoder.hardware import choose_device
+from hsent_core.errors import UsageError
+from hsent_core.locks import claimed
+from hsent_core.progress import Progress, silent
+
+
+class RatingModel:
+    """Predicts a review's rating from its text, user and product. Get one from `train` or `load`."""
+
+    def __init__(self, predictor: Predictor, record: Record) -> None:
+        self._predictor, self._record = predictor, record
+        self._warned: set[str] = set()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the files of the model's folder, so that it works on any machine."""
+        with tempfile.TemporaryDirectory() as scratch:
+            self.save(folder := Path(scratch, "model"))
+            files = {file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("*.*")}
+        encoder = self._predictor.encoder
+        return _unpickled, (files, "auto" if encoder and encoder.device == "cuda" else "cpu")
+
+    def __deepcopy__(self, memo: object = None) -> "RatingModel":
+        """No method changes a model, so a copy shares its parts."""
+        return RatingModel(self._predictor, self._record)
+
+    __copy__ = __deepcopy__
+
+    def __repr__(self) -> str:
+        preset, reviews = self._predictor.family.config.preset, len(self._predictor.graph.edges)
+        return f"<RatingModel: {preset}, {reviews:,} reviews in its graph>"
+
+    @classmethod
+    def load(cls, folder: str | Path, *, device: str = "auto") -> "RatingModel":
+        """Open a model folder. This needs no network, and runs no code from the folder."""
+        return cls(*model_folder.load(Path(folder), device))
+
+    def save(self, folder: str | Path) -> None:
+        """Write a self-contained folder. It may replace another model, and does so whole or not at all."""
+        model_folder.save(self._predictor, self._record, Path(folder))
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        """From training: `dev` and `test` as `evaluate` gives them, `seconds`, and each epoch's `history`."""
+        return copy.deepcopy(self._record.summary | {"history": self._record.history})
+
+    def predict(self, data: Data, *, read: ReadOptions | None = None) -> pd.DataFrame:
+        """Every row of `data`, in order, with `predicted`, `expected` and a `p_<rating>` for each class.
+
+        `data` is a DataFrame, a file, a list or Series of texts, or records with `text`, `user` and so on.
+        """
+        source, read = as_source(data), read or ReadOptions()
+        pieces = rows_to_predict(self._predictor, source, read, self._record.conventions, self._warned)
+        found = [with_predictions(self._predictor, rows) for rows in pieces]
+        return found[0] if len(found) == 1 else pd.concat(found)
+
+    def evaluate(
+        self,
+        data: Source,
+        *,
+        split: str = "test",
+        read: ReadOptions | None = None,
+        progress: Progress = silent,
+    ) -> dict[str, Any]:
+        """Scores on one split of `data`. A review that the model learnt from never counts as a test."""
+        reviews = self._read(data, read, progress)
+        rows, predictor = rows_of_split(reviews, split, self._record.splits), self._predictor
+        return evaluation(predictor.probabilities(rows, progress), rows, predictor.graph, predictor.scale)
+
+    def explain(
+        self, text: str, *, user: str = "", product: str = "", date: str | None = None
+    ) -> dict[str, Any]:
+        """One prediction as a `base` and `parts` that add up to `expected`, and the `words` that move it."""
+        cells = {"user": user, "product": product, "text": text, "date": date}
+        return explanation(self._predictor, cells, self._record.conventions)
+
+    def aspects(self, *, product: str | None = None, user: str | None = None, top: int = 10) -> pd.DataFrame:
+        """What training reviews praise and blame: `aspect`, `mentions`, `effect`, `interval`, `examples`."""
+        ids = self._predictor.graph.ids
+        return aspect_effects(self._record.opinions, ids, product=product, user=user, top=top)
+
+    def report(
+        self,
+        data: Source,
+        *,
+        out: str | Path | None = None,
+        split: str = "test",
+        read: ReadOptions | None = None,
+        progress: Progress = silent,
+    ) -> str:
+        """A self-contained HTML page on this model and `data`. With `out`, it is also written there."""
+        if out is not None and Path(out).is_dir():
+            raise UsageError(f"{out} is a folder, and a report is a file. Name one, such as report.html.")
+        if not isinstance(data, pd.DataFrame):  # An earlier report may lie among a folder's splits.
+            refuse_overwrite(
+                out, [path for path in Path(data).rglob("*.*") if path.suffix != ".html"] or [data]
+            )
+        reviews = self._read(data, read, progress)
+        page = report_page(self._predictor, self._record, reviews, split, progress)
+        if out is not None:
+            with atomic(out) as new:
+                new.write_text(page, encoding="utf-8")
+        return page
+
+    def update(
+        self, data: Source, *, read: ReadOptions | None = None, progress: Progress = silent
+    ) -> "RatingModel":
+        """A new model whose graph also has the rated reviews of `data`. Nothing is retrained."""
+        reviews = self._read(data, read, progress)
+        return RatingModel(*updated(self._predictor, self._record, reviews, progress))
+
+    def forget(self, *, user: str | None = None, product: str | None = None) -> "RatingModel":
+        """A new model without one user's or one product's id, reviews, mentions and quotations."""
+        return RatingModel(*forgotten(self._predictor, self._record, user=user, product=product))
+
+    def _read(self, data: Source, read: ReadOptions | None, progress: Progress) -> Reviews:
+        need_ids = self._predictor.family.has("graph")
+        read, conventions = read or ReadOptions(), self._record.conventions
+        return load_reviews(data, read, need_ids=need_ids, conventions=conventions, progress=progress)
+
+
+def _unpickled(files: dict[str, bytes], device: str) -> RatingModel:
+    folder = Path(tempfile.mkdtemp(prefix="hsent-model-"))
+    for name, content in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(content)
+    model = RatingModel.load(folder, device=device)
+    # The encoder reads its files on first use, so they last as long as it does.
+    weakref.finalize(model._predictor.encoder or model, shutil.rmtree, folder, ignore_errors=True)
+    return model
+
+
+def train(
+    data: Source,
+    *,
+    preset: str | None = None,
+    out: str | Path | None = None,
+    without: Iterable[str] | None = None,
+    aspects: bool | None = None,
+    encoder: str | Path | None = None,
+    epochs: int | None = None,
+    seed: int | None = None,
+    split_by: str | None = None,
+    config: str | Path | Mapping[str, Any] | None = None,
+    resume: bool = False,
+    device: str = "auto",
+    ray: bool = False,
+    ray_address: str | None = None,
+    read: ReadOptions | None = None,
+    progress: Progress = silent,
+) -> RatingModel:
+    """Train on the train split of `data`, choose and calibrate on dev, and score dev and test.
+
+    `data` is a DataFrame, a file, a folder of splits, or "demo", "imdb", "yelp13" or "yelp14". The
+    arguments are the flags of `hsent train`; one left as None comes from `config` (a TOML file or
+    a mapping), or else from the preset. With `out`, the model is saved there, and checkpoints for
+    `resume` are kept beside it meanwhile.
+    """
+    began, device = time.monotonic(), choose_device(device)
+    without = without if without is None or isinstance(without, str) else tuple(without)
+    flags = {"preset": preset, "without": without, "aspects": aspects, "epochs": epochs, "seed": seed}
+    encoder = encoder and str(encoder)
+    family = family_for(chosen_settings(config, device, **flags, encoder=encoder, split_by=split_by))
+    if out is not None:
+        model_folder.check_destination(Path(out))
+    elif resume:
+        raise UsageError("Resuming needs the unfinished run's --out.")
+    checkpoint = None if out is None else checkpoint_path(Path(out))
+    with processes(device) as team, nullcontext() if out is None or team.rank else claimed(out):
+        read, advice = read or ReadOptions(), ", or train --without graph" * family.has("text")
+        ids = family.has("graph")
+        reviews = load_reviews(data, read, need_ids=ids, or_else=advice, spool=True, progress=progress)
+        with workers(ray, ray_address) as shared:
+            run = Run(device, team, shared, progress)
+            predictor, record = train_model(reviews, family, run, checkpoint=checkpoint, resume=resume)
+        record.summary["seconds"] = time.monotonic() - began
+        model = RatingModel(predictor, record)
+        if out is not None and checkpoint and not team.rank:
+            model.save(out)
+            checkpoint.unlink(missing_ok=True)
+    return model

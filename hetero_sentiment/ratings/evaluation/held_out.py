@@ -1,0 +1,36 @@
+"""Choosing the reviews to score, so that none that a model learnt from counts as a test."""
+
+import logging
+
+import numpy as np
+import pandas as pd
+
+from hetero_sentiment.reviews.reading import Reviews
+from hetero_sentiment.reviews.splits import fingerprints
+from hsent_core.errors import DataError, UsageError
+
+SPLITS = ("train", "dev", "test")
+
+log = logging.getLogger(__name__)
+
+
+def rows_of_split(reviews: Reviews, split: str, remembered: dict[str, np.ndarray]) -> pd.DataFrame:
+    """A file's own split column is honoured. Without one, a review that the model never met is a test."""
+    if split not in SPLITS:
+        raise UsageError(f'There is no split "{split}". Choose from {", ".join(SPLITS)}.')
+    table = reviews.table
+    prints = fingerprints(table)
+    was = {name: np.isin(prints, remembered[name]) for name in SPLITS}
+    learnt = np.any([was[name] for name in SPLITS[: SPLITS.index(split)]], axis=0) & ~was[split]
+    marked = (table["split"] == split).to_numpy()
+    if (table["split"] == "").all() or (not marked.any() and split == "dev"):
+        chosen = ~learnt if split == "test" else was[split]
+    else:
+        chosen = marked & ~learnt
+        if left_out := (marked & learnt).sum():
+            log.warning("Left out %d %s reviews that the model was trained or tuned on.", left_out, split)
+    if not chosen.any():
+        raise DataError(
+            f"{reviews.name} has no {split} reviews for this model. Pass other reviews, or another --split."
+        )
+    return table[chosen]

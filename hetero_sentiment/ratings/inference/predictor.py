@@ -1,0 +1,134 @@
+"""Reviews in, probabilities out: text vectors, text scores, graph, network and calibration in turn."""
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import torch
+
+from hetero_sentiment.graph.backend import one_thread
+from hetero_sentiment.graph.edges import Edges, Ids, no_aspects
+from hetero_sentiment.graph.heterograph import ReviewGraph, locate
+from hetero_sentiment.graph.sampling import Batch, Sampler
+from hetero_sentiment.ratings.aspects.vocabulary import Vocabulary
+from hetero_sentiment.ratings.families.family import Family
+from hetero_sentiment.ratings.features.text_scores import TextScorer
+from hetero_sentiment.ratings.inference.calibration import Calibration
+from hetero_sentiment.reviews.scale import Floats, Scale
+from hetero_sentiment.reviews.splits import fingerprints
+from hsent_core.encoder import Encoder, Vectors
+from hsent_core.encoder.windows import TokenIds
+from hsent_core.progress import Progress, silent
+
+_FEW_ROWS = 32
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """The parts of a trained model. A `table` has the columns `user`, `product`, `text` and `date`."""
+
+    family: Family
+    scale: Scale
+    encoder: Encoder | None
+    scorer: TextScorer
+    graph: ReviewGraph
+    network: torch.nn.Module
+    calibration: Calibration
+    vocabulary: Vocabulary | None = None
+
+    def __post_init__(self) -> None:
+        if self.encoder and self.family.beside_encoder:
+            self.network.to(self.encoder.device)
+
+    @cached_property
+    def sampler(self) -> Sampler:
+        return self.family.sampler(self.graph if self.family.has("graph") else None, self.scale)
+
+    def probabilities(self, table: pd.DataFrame, progress: Progress = silent) -> Floats:
+        """(reviews, classes)."""
+        return self.variants(table, [()], progress)[0]
+
+    def variants(self, table: pd.DataFrame, hidden: list[Sequence[str]], progress: Progress) -> Floats:
+        """(variants, reviews, classes): probabilities with each choice of sides hidden, encoding once."""
+        found = np.zeros((len(hidden), len(table), len(self.scale)))
+        for start in range(0, len(table), size := self.family.rows_at_once):
+            rows = table if len(table) <= size else table.iloc[start : start + size]
+            vectors = self.vectors(rows["text"].tolist())
+            edges, end = self.edges(rows, vectors), start + len(rows)
+            found[:, start:end] = [self.calibration(self.logits(edges, vectors, hide)) for hide in hidden]
+            progress("Predicting", end, len(table))
+        return found
+
+    def logits_in_pieces(self, reviews: Edges, encode: Callable[[slice], Vectors | None]) -> Floats:
+        """`logits`, holding the encoder's output for only a few of the rows at a time."""
+        size = self.family.rows_at_once
+        pieces = (slice(start, start + size) for start in range(0, len(reviews), size))
+        return np.concatenate(
+            [np.zeros((0, len(self.scale))), *(self.logits(reviews[rows], encode(rows)) for rows in pieces)]
+        )
+
+    def vectors(self, texts: Sequence[str], progress: Progress = silent) -> Vectors | None:
+        """(texts, d) from the encoder, if the model has one."""
+        if not self.encoder:
+            return None
+        if not self.family.config.fine_tune:
+            return self.encoder.embed(texts, progress=progress)
+        return self.encoder.embed_windows(self.windows(texts), pooling=self.family.pooling, progress=progress)
+
+    def windows(self, texts: Sequence[str]) -> list[TokenIds]:
+        """The token ids that a fine-tuned encoder reads of each text."""
+        assert self.encoder
+        return self.encoder.token_ids(
+            texts, size=self.family.config.max_tokens, ending=self.family.kept_ending
+        )
+
+    def edges(self, table: pd.DataFrame, vectors: Vectors | None, ids: Ids | None = None) -> Edges:
+        """The reviews as the graph would hold them, at the nodes of `ids` or else of the graph."""
+        return self.scored_edges(table, *self.scorer(table["text"].tolist(), vectors), ids=ids)
+
+    def scored_edges(
+        self, table: pd.DataFrame, scores: Vectors, topic: Vectors, *, ids: Ids | None = None
+    ) -> Edges:
+        """`edges`, from what the scorer has said of the texts."""
+        reviews = unscored_edges(table, ids or self.graph.ids, self.vocabulary)
+        # The scorer was fitted on the rating of a review in the graph, so that review keeps the
+        # out-of-fold scores that it has there.
+        stored = self.graph.edges
+        at = np.searchsorted(stored.fingerprint, reviews.fingerprint).clip(max=len(stored) - 1)
+        known = stored.fingerprint[at] == reviews.fingerprint
+        scores[known] = stored.scores[at[known]]
+        return replace(reviews, scores=scores, topic=topic)
+
+    @torch.no_grad()
+    def logits(self, reviews: Edges, vectors: Vectors | None, hide: Sequence[str] = ()) -> Floats:
+        """(reviews, classes), from all neighbours and not a sample. `hide` names sides to take as unknown."""
+        self.network.eval()
+        logits, size = [torch.zeros(0, len(self.scale))], self.family.inference_batch
+        for start in range(0, len(reviews), size):
+            some = reviews if len(reviews) <= size else reviews[start : start + size]
+            with one_thread() if len(some) < _FEW_ROWS else nullcontext():
+                hidden = {side: np.ones(len(some), bool) for side in hide}
+                blocks, features = self.sampler(Batch(some, hidden=hidden))
+                if vectors is not None and self.family.reads_encoder:
+                    features["text"] = torch.from_numpy(vectors[start : start + size])
+                logits.append(self.network(blocks, features).logits)
+        return torch.cat(logits).double().numpy()
+
+
+def unscored_edges(table: pd.DataFrame, ids: Ids, vocabulary: Vocabulary | None) -> Edges:
+    """The reviews at the nodes of `ids`, still without text scores and topics."""
+    prints, unknown = fingerprints(table), np.full(len(table), np.nan)
+    nothing = np.zeros((len(table), 0), np.float32)
+    return Edges(
+        prints,
+        **locate(ids, table, prints),
+        day=table["date"].to_numpy(float),
+        scores=nothing,
+        topic=nothing,
+        aspects=vocabulary.matrix(table["text"]) if vocabulary else no_aspects(len(table)),
+        polarity=no_aspects(len(table)),
+        rating=table["rating"].to_numpy(float) if "rating" in table else unknown,
+    )

@@ -1,0 +1,69 @@
+"""The reviews of a training run, divided into its splits."""
+
+import hashlib
+import logging
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from hetero_sentiment.ratings.evaluation.held_out import SPLITS
+from hetero_sentiment.ratings.settings import Config
+from hetero_sentiment.reviews.identity import identities, superseded
+from hetero_sentiment.reviews.reading import Reviews
+from hetero_sentiment.reviews.scale import Scale
+from hetero_sentiment.reviews.splits import assign_splits, fingerprints
+from hsent_core.errors import DataError
+
+_MIN_REVIEWS, _FEW_REVIEWS = 10, 500
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    table: pd.DataFrame
+    """Split after split, so that each is a slice. The file's own order has no part in it."""
+    rows: dict[str, slice]
+    scale: Scale
+
+    @classmethod
+    def of(cls, reviews: Reviews, config: Config) -> "Corpus":
+        table = reviews.table.assign(fingerprint=fingerprints(reviews.table))
+        if (repeated := superseded(identities(table))).any():
+            log.warning("%d rows are repeated or corrected by a later row, and are left out.", repeated.sum())
+        table = assign_splits(table[~repeated], by=config.split_by, seed=config.seed)
+        split = pd.Categorical(table["split"], SPLITS).codes
+        table = table.iloc[np.lexsort((table["rating"], table["date"], table["fingerprint"], split))]
+        sizes = np.bincount(split, minlength=len(SPLITS)).tolist()
+        rows = {name: slice(sum(sizes[:at]), sum(sizes[: at + 1])) for at, name in enumerate(SPLITS)}
+        if (count := sizes[0]) < _MIN_REVIEWS:
+            raise DataError(
+                f"{reviews.name} leaves {count} reviews to train on. At least {_MIN_REVIEWS} are needed."
+            )
+        if count < _FEW_REVIEWS:
+            log.warning("With only %d training reviews, expect a weak model and noisy scores.", count)
+        listed = ", ".join(f"{size:,} {name}" for name, size in zip(SPLITS, sizes, strict=True))
+        log.info("%s%s: %s reviews", reviews.name, " (synthetic)" * reviews.synthetic, listed)
+        prints = fingerprints(table)
+        if repeats := np.isin(prints[count:], prints[:count]).sum():
+            log.warning("%d dev or test reviews are also in train, which flatters the scores.", repeats)
+        return cls(table, rows, Scale.of(table["rating"].to_numpy(float)[:count]))
+
+    def __getitem__(self, split: str) -> pd.DataFrame:
+        return self.table.iloc[self.rows[split]]
+
+    @property
+    def held_out(self) -> list[str]:
+        """Dev, and test if there is one."""
+        return [name for name in SPLITS[1:] if len(self[name])]
+
+    def fingerprints(self) -> dict[str, np.ndarray]:
+        return {name: np.unique(fingerprints(self[name])) for name in SPLITS}
+
+    def digest(self, config: Config) -> str:
+        """Names the data and the settings, so that a checkpoint resumes only its own run."""
+        digest = hashlib.sha256(repr((replace(config, checkpoint_seconds=0), self.rows["dev"])).encode())
+        for column in ("fingerprint", "rating", "date"):
+            digest.update(self.table[column].to_numpy()[: self.rows["dev"].stop].tobytes())
+        return digest.hexdigest()

@@ -1,0 +1,180 @@
+"""Reviews in, a trained model out: split, text features, graph, stages, calibration and scores."""
+
+import logging
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+
+from hetero_sentiment.graph.edges import SIDES, Edges, node_ids
+from hetero_sentiment.graph.heterograph import ReviewGraph, locate
+from hetero_sentiment.opinions.storage import TaggerFolder
+from hetero_sentiment.ratings.aspects.opinions import Opinions
+from hetero_sentiment.ratings.aspects.tagged import TaggedOpinions
+from hetero_sentiment.ratings.evaluation.metrics import evaluation
+from hetero_sentiment.ratings.families.family import Family
+from hetero_sentiment.ratings.features.ngrams import TEXTS_AT_ONCE
+from hetero_sentiment.ratings.features.text_scores import TextScorer
+from hetero_sentiment.ratings.features.vector_cache import cached_vectors
+from hetero_sentiment.ratings.features.workers import Workers
+from hetero_sentiment.ratings.inference.calibration import Calibration
+from hetero_sentiment.ratings.inference.predictor import Predictor, unscored_edges
+from hetero_sentiment.ratings.inference.record import Record
+from hetero_sentiment.ratings.settings import REVIEW_ENCODER
+from hetero_sentiment.ratings.training.checkpoints import Checkpoints
+from hetero_sentiment.ratings.training.corpus import Corpus
+from hetero_sentiment.ratings.training.objective import Examples, calibrate
+from hetero_sentiment.ratings.training.processes import Processes
+from hetero_sentiment.ratings.training.stages import run_stages
+from hetero_sentiment.reviews.reading import Reviews
+from hetero_sentiment.reviews.scale import Floats, Scale
+from hetero_sentiment.reviews.splits import fingerprints
+from hetero_sentiment.reviews.spool import batched, spooled
+from hsent_core.encoder import Encoder, Vectors
+from hsent_core.encoder.windows import TokenIds
+from hsent_core.progress import Progress
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Run:
+    """Where training runs. None of it changes the model, but for rounding."""
+
+    device: str
+    team: Processes
+    workers: Workers
+    progress: Progress
+
+
+@dataclass(frozen=True)
+class _Fitted:
+    model: Predictor
+    history: list[dict[str, Any]]
+    results: dict[str, Any]  # The evaluations of dev and test.
+    dev_losses: Floats  # Of each review.
+
+
+def train_model(
+    reviews: Reviews, family: Family, run: Run, *, checkpoint: Path | None, resume: bool
+) -> tuple[Predictor, Record]:
+    """Learn from the train split, choose epochs and calibrate on dev, and score dev and test."""
+    config = family.config
+    corpus = Corpus.of(reviews, config)
+    state = Checkpoints(
+        None if run.team.rank else checkpoint, corpus.digest(config), config.checkpoint_seconds
+    )
+    if resume and checkpoint:
+        state.load(checkpoint)
+    encoder = _encoder(config.encoder, run.device) if family.has("text") else None
+    opinions = None
+    if config.aspects:
+        opinions = TaggedOpinions.fit(corpus["train"], run.device, run.progress, run.workers)
+    kept = _fit(family, corpus, encoder, opinions, state, run)
+    if understudy := family.understudy():
+        simpler = _fit(understudy, corpus, encoder, opinions, Checkpoints(), run)
+        gains = simpler.dev_losses - kept.dev_losses
+        if gains.mean() <= gains.std() / np.sqrt(len(gains)):
+            log.info("Fine-tuning did not clearly help on dev, so the model with the frozen encoder is kept")
+            kept = simpler
+    summary = {"data": Path(reviews.name).name, "synthetic": reviews.synthetic, **kept.results}
+    return kept.model, Record(summary, kept.history, corpus.fingerprints(), reviews.conventions, opinions)
+
+
+def _fit(
+    family: Family,
+    corpus: Corpus,
+    encoder: Encoder | None,
+    opinions: Opinions | None,
+    state: Checkpoints,
+    run: Run,
+) -> _Fitted:
+    vectors = dict.fromkeys(corpus.rows)
+    if encoder and not family.config.fine_tune:
+        every = cached_vectors(encoder, corpus.table["text"], run.progress, run.workers)
+        vectors = {name: every[rows] for name, rows in corpus.rows.items()}
+    model, train = _untrained(corpus["train"], vectors["train"], family, corpus.scale, encoder, opinions, run)
+    edges = {"train": train}
+    for name in corpus.held_out:
+        scored = model.scorer.in_pieces(corpus[name]["text"], vectors[name], run.workers)
+        edges[name] = model.scored_edges(corpus[name], *scored)
+
+    def examples(name: str) -> Examples:
+        windows = _windows(model, corpus[name]["text"]) if encoder and family.config.fine_tune else None
+        return Examples(edges[name], windows, vectors[name])
+
+    model = run_stages(model, examples("train"), examples("dev"), state, run.team, run.progress)
+    logits = {name: _logits(model, corpus[name], edges[name], vectors[name], run) for name in corpus.held_out}
+    model = replace(model, calibration=calibrate(model, logits["dev"], edges["dev"].rating))
+    found = {name: model.calibration(part) for name, part in logits.items()}
+    results = {name: evaluation(part, corpus[name], model.graph, model.scale) for name, part in found.items()}
+    of_truth = np.take_along_axis(found["dev"], model.scale.classes(edges["dev"].rating)[:, None], 1)[:, 0]
+    return _Fitted(model, state.position.history, {"dev": None, "test": None} | results, -np.log(of_truth))
+
+
+def _windows(model: Predictor, texts: pd.Series) -> list[TokenIds]:
+    """`model.windows(texts)`, as views of one spooled array."""
+    lengths: list[int] = []
+
+    def joined(some: list[str]) -> TokenIds:
+        lengths.extend(map(len, windows := model.windows(some)))
+        return np.concatenate(windows)
+
+    return np.split(spooled(map(joined, batched(texts, TEXTS_AT_ONCE))), np.cumsum(lengths)[:-1])
+
+
+def _logits(model: Predictor, table: pd.DataFrame, edges: Edges, frozen: Vectors | None, run: Run) -> Floats:
+    """From the cached `frozen` vectors, or else from the encoder as training left it."""
+    if frozen is not None:
+        return model.logits(edges, frozen)
+
+    def encode(rows: slice) -> Vectors | None:
+        vectors = model.vectors(table["text"].iloc[rows].tolist())
+        run.progress("Predicting", min(rows.stop, len(table)), len(table))
+        return vectors
+
+    return model.logits_in_pieces(edges, encode)
+
+
+def _encoder(name: str, device: str) -> Encoder:
+    return Encoder(TaggerFolder.open().encoder() if name == REVIEW_ENCODER else name, device=device)
+
+
+def _untrained(
+    train: pd.DataFrame,
+    vectors: Vectors | None,
+    family: Family,
+    scale: Scale,
+    encoder: Encoder | None,
+    opinions: Opinions | None,
+    run: Run,
+) -> tuple[Predictor, Edges]:
+    """A model with its text scores and graph but a random network, and the training reviews as edges."""
+    config, prints = family.config, fingerprints(train)
+    ids = {side: node_ids(train[side], prints)[1].sort_values() for side in SIDES}
+    vocabulary = opinions.vocabulary if opinions else None
+    reviews = unscored_edges(train, ids, vocabulary).spooled()
+    scorer, scores, topic = TextScorer.fit(
+        train["text"],
+        None if family.reads_encoder else vectors,
+        scale.standard(reviews.rating),
+        (reviews.user, reviews.product),
+        use_ngrams=family.has("ngrams"),
+        use_ids=family.has("graph"),
+        workers=run.workers,
+        progress=run.progress,
+    )
+    reviews = replace(reviews, scores=scores, topic=topic)
+    # The graph has the tagger's mentions. A review being predicted, in training too, has only those it names.
+    edges = replace(reviews, **opinions.edge_data(prints)) if opinions else reviews
+    if config.edge_share < 1:
+        kept = np.random.default_rng(config.seed).permutation(len(reviews))
+        edges = edges[np.sort(kept[: max(1, round(config.edge_share * len(reviews)))])]
+    graph = ReviewGraph.build(edges, ids)
+    torch.manual_seed(config.seed)
+    network = family.network(graph, scale, encoder.dimension if encoder and family.reads_encoder else 0)
+    model = Predictor(family, scale, encoder, scorer, graph, network, Calibration.none(scale), vocabulary)
+    return model, reviews.at(locate(graph.ids, train, prints))

@@ -1,0 +1,106 @@
+"""A user's cells as the review table's: clean ids and text, and dates as days."""
+
+import logging
+import re
+import time
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from hetero_sentiment.reviews.columns import Columns
+from hetero_sentiment.reviews.dates import infer_order, parse_dates
+from hsent_core.tables import cell_text
+
+_SHOP = "amazon|kindle|google|tripadvisor|trustpilot|facebook|flipkart|walmart|etsy|ebay|yelp"
+_PLACEHOLDER = re.compile(
+    rf"[\[(<]?(an? )?(anon|anonym(ous|e|o)?|anónimo|unknown|deleted|n/a|cliente?( d['’]| de| da)? ?({_SHOP})"
+    rf"|(({_SHOP}|anonymous|verified|deleted|unknown|guest|valued)[ _-]?)?"
+    r"(customer|user|guest|buyer|shopper|purchaser|member|reviewer|kunde))[\])>.]?",
+    re.IGNORECASE,
+)
+
+log = logging.getLogger(__name__)
+
+
+def clean_text(value: Any) -> str:
+    """The same text, whichever line ends and Unicode form it was saved with."""
+    text = cell_text(value)
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).encode(errors="replace").decode()  # No lone surrogates.
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").strip()
+
+
+def text_cells(
+    frame: pd.DataFrame, columns: Columns, roles: Iterable[str], *, placeholders: bool
+) -> pd.DataFrame:
+    """A column of text for each role, empty where the table has none. Several columns are joined by lines.
+
+    With `placeholders`, a user such as "Amazon Customer" is no user.
+    """
+    cells = {}
+    for role in roles:
+        parts = [
+            list(map(clean_text, frame[name].tolist())) for name in columns.get(role, ()) if name in frame
+        ]
+        joined = (
+            parts[0]
+            if len(parts) == 1
+            else ["\n".join(filter(None, row)) for row in zip(*parts, strict=True)]
+        )
+        cells[role] = joined or [""] * len(frame)
+    if placeholders:
+        cells["user"] = _without_placeholders(cells["user"])
+    return pd.DataFrame(cells, index=frame.index, dtype=object)
+
+
+def from_records(records: Sequence[Mapping[str, Any]], *, placeholders: bool) -> pd.DataFrame:
+    """Reviews to predict, from records that each have a `user`, `product`, `text` and `date`.
+
+    They are read as a table's rows would be, without the milliseconds that finding its columns takes.
+    """
+    cells = {role: [clean_text(one[role]) for one in records] for role in ("user", "product", "text", "date")}
+    if placeholders:
+        cells["user"] = _without_placeholders(cells["user"])
+    days = DateReader(None)(pd.Series(cells.pop("date"), dtype=object), "the reviews")
+    columns = {role: pd.Series(column, dtype=object) for role, column in cells.items()}
+    return pd.DataFrame(columns | {"date": days}, copy=False)
+
+
+def _without_placeholders(users: list[str]) -> list[str]:
+    nobody = set(filter(_PLACEHOLDER.fullmatch, set(users)))
+    return ["" if user in nobody else user for user in users]
+
+
+def place(index: pd.Index, position: int) -> str:
+    """Where a row is, such as "line 412"."""
+    return f"{index.name if index.name in ('line', 'record') else 'row'} {index[position]}"
+
+
+def locator(cells: pd.Series, source: str) -> Callable[[str], str]:
+    """A function that says where a value first occurs."""
+    return lambda cell: f"{source}, {place(cells.index, int((cells == cell).argmax()))}"
+
+
+class DateReader:
+    """Reads a source's dates piece by piece, and remembers their order once a piece has shown it."""
+
+    def __init__(self, order: str | None) -> None:
+        self._order = order
+        self._warned = False
+
+    def __call__(self, column: pd.Series, source: str) -> NDArray[np.float64]:
+        """Days since 1970, or NaN."""
+        cells, locate = column.tolist(), locator(column, source)
+        self._order = self._order or infer_order(cells, locate)
+        days, latest = parse_dates(cells, self._order), time.time() / 86_400 + 366
+        for cell, day in zip(cells, days.tolist(), strict=True):
+            if cell and not day <= latest and not self._warned:
+                self._warned = True
+                future = "is read as a date in the future. Write 2024-01-31"
+                fault = future if day > latest else "is no date. Such rows are kept, without a date"
+                log.warning('%s: "%.40s" %s.', locate(cell), cell, fault)
+        return days

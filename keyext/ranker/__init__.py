@@ -1,0 +1,1 @@
+"""The fitted scorer of phrases: its features, network, training and stored formats."""

@@ -1,1 +1,0 @@
-"""Themes: clusters of vectors, and of the documents of a corpus."""

@@ -1,1 +1,0 @@
-"""Fitting the network of a ranker to labelled documents."""

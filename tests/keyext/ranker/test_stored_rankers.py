@@ -1,0 +1,143 @@
+"""What the first release promises for good: its names, and that its ranker files keep working."""
+
+import gzip
+import inspect
+import json
+import pickle
+from functools import partial
+from operator import attrgetter
+from pathlib import Path
+
+import numpy as np
+import pytest
+import spacy
+from hypothesis import given
+from hypothesis import strategies as st
+
+import keyext
+from hsent_core.encoder import Encoder
+from hsent_core.errors import DataError
+from keyext.ranker.ranker import Ranker
+from keyext.ranker.training import Example, random_network
+from keyext.text.languages import get_language
+from keyext.text.words import Tagger
+
+DATA = Path(__file__).with_name("data")
+# The released parameters: those that may be given by position, in order, and after * the others.
+SIGNATURES = {
+    "Document": "text title id keyphrases stemmed",
+    "Keyphrase": "text score spans",
+    "KeyphraseExtractor": "method * ranker lang encoder device candidates phrases stop_phrases seeds "
+    "min_words max_words diversity",
+    "KeyphraseExtractor.rank": "self text title top",
+    "KeyphraseExtractor.rank_many": "self documents top * ray progress",
+    "KeyphraseVectorizer": "top min_df options",
+    "Span": "field start end",
+    "evaluate": "data methods * text_col encoding progress options",
+    "fit": "data output * ranker lang encoder device text_col encoding progress",
+    "read_documents": "sources * text_col title_col id_col encoding on_error",
+}
+
+
+def test_the_released_names_are_still_public():
+    released = {name.partition(".")[0] for name in SIGNATURES} | {"HsentError", "DataError", "UsageError"}
+    assert released <= set(keyext.__all__)
+
+
+@pytest.mark.parametrize("name", SIGNATURES)
+def test_a_released_call_still_binds(name):
+    positional, _, named = (part.split() for part in SIGNATURES[name].partition("*"))
+    parameters = inspect.signature(attrgetter(name)(keyext)).parameters
+    by_position = [p.name for p in parameters.values() if p.kind is p.POSITIONAL_OR_KEYWORD]
+    assert by_position[: len(positional)] == positional and set(named) <= set(parameters)
+    added = [p for p in parameters.values() if p.name not in positional + named]
+    assert all(p.default is not p.empty for p in added)
+
+
+def test_what_the_release_pickled_still_loads_and_works():
+    """The file was written by version 0.1.0, with the results that it gave."""
+    stored = pickle.loads(gzip.decompress((DATA / "release-0.1.0.pickle.gz").read_bytes()))
+    found = next(stored["extractor"].rank_many([stored["document"]]))
+    assert [(p.text, p.spans) for p in found] == [(p.text, p.spans) for p in stored["phrases"]]
+    assert [p.score for p in found] == pytest.approx([p.score for p in stored["phrases"]], abs=1e-4)
+    matrix = stored["vectorizer"].transform(stored["texts"]).toarray()
+    assert matrix.any(axis=1).all() and matrix == pytest.approx(np.array(stored["matrix"]), abs=1e-4)
+    doc = stored["component"](spacy.blank("en")(stored["texts"][0]))
+    assert [text for text, *_ in doc.user_data["keyext"]] == ["red wine"]
+
+
+KEYS = {
+    "en": "Networks=network policies=policy movie=movy caches=cach boxes=box classes=class status=status "
+    "analysis=analys analyses=analys basis=basis potatoes=potato cheese=chees news=new gas=gas AIDS=aid "
+    "children=child criteria=criterion matrices=matrix leaves=leaf organization=organization "
+    "running=running E-Mails=e_mail ﬁles=file co\u00adop=coop O’Neill=o'neill Straße=strass",
+    "fr": "européennes=européen activités=activ nationaux=national porte-paroles=port_parol",
+}
+
+
+@pytest.mark.parametrize("lang", KEYS)
+def test_the_keys_of_words_are_those_of_format_1(lang):
+    expected = dict(pair.split("=") for pair in KEYS[lang].split())
+    key = Tagger(get_language(lang)).key
+    assert {word: key(word).replace(" ", "_") for word in expected} == expected
+
+
+def test_a_ranker_of_format_1_gives_its_recorded_output(monkeypatch):
+    """Its weights are random and cover every feature, so a change to any of them shows."""
+    monkeypatch.setattr("keyext.extractor.Encoder", partial(Encoder, precision="float32", device="cpu"))
+    recorded = json.loads((DATA / "ranker-v1-output.json").read_text())
+    found = keyext.KeyphraseExtractor(ranker=DATA / "ranker-v1.json").rank(
+        recorded["text"], recorded["title"]
+    )
+    assert [phrase.text for phrase in found] == list(recorded["scores"])
+    assert [phrase.score for phrase in found] == pytest.approx(list(recorded["scores"].values()), abs=1e-4)
+
+
+def test_a_ranker_of_format_2_gives_its_recorded_output(monkeypatch):
+    """Its weights are random too, and its text is long enough to be read as an excerpt."""
+    monkeypatch.setattr("keyext.extractor.Encoder", partial(Encoder, precision="float32", device="cpu"))
+    recorded = json.loads((DATA / "ranker-v2-output.json").read_text())
+    found = keyext.KeyphraseExtractor(ranker=DATA / "ranker-v2.json").rank(recorded["text"], top=40)
+    assert {phrase.text: phrase.score for phrase in found} == pytest.approx(recorded["scores"], abs=1e-4)
+
+
+@given(st.integers(1, 5), st.integers(0, 4), st.integers(1, 3), st.text())
+def test_saving_and_loading_keeps_a_ranker(tmp_path_factory, features, dimension, hidden, source):
+    x, v = (np.random.default_rng(0).normal(size=(9, n)).astype(np.float32) for n in (features, dimension))
+    network = random_network([Example(x, v, x[:, 0] > 0)], hidden=hidden, projected=2)
+    path = tmp_path_factory.mktemp("ranker") / "r.json"
+    Ranker("r", None, None, [source], list("abcde"[:features]), network, frozenset(["ab12"])).save(path)
+    loaded = Ranker.load(path)
+    assert (loaded.fitted_on, loaded.fingerprints) == ([source], {"ab12"})
+    assert loaded.network(x, v) == pytest.approx(network(x, v), abs=1e-3)
+
+
+def changed(**changes):
+    return json.dumps({**json.loads((DATA / "ranker-v1.json").read_text()), **changes})
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (lambda: changed()[:500], "not complete JSON"),
+        (lambda: "[" * 100_000, "not complete JSON"),
+        (lambda: "[]", "is no ranker"),
+        (lambda: '{"format": 1}', "it lacks 'language'"),
+        (lambda: changed(format=3), "has format 3, and this version reads formats up to 2. Upgrade"),
+        (lambda: changed(format=2), "it lacks 'layers'"),
+        (lambda: changed(format=2, layers="2", part_discount=0), "layers is no positive whole number"),
+        (lambda: changed(format=2, layers=2, part_discount=0, encoder=None), "it names no encoder"),
+        (lambda: changed(format=2, layers=7, part_discount=0), "has fewer than 7 layers"),
+        (lambda: changed(format=2, layers=2, part_discount=2), "part_discount is not from 0 to 1"),
+        (lambda: changed(output=[1]), "hidden has the wrong size"),
+        (lambda: changed(output_bias=float("nan")), "output_bias has the wrong size or values"),
+        (lambda: changed(mean="zeros"), "is damaged"),
+        (lambda: changed(encoder=7), "a name is not text"),
+        (lambda: changed(encoder=None), "no feature is called cosine"),
+        (lambda: " " * 2**25 + "{}", "larger than the limit of 32 MB"),
+    ],
+)
+def test_a_damaged_or_newer_ranker_gets_a_clear_message(tmp_path, content, message):
+    (tmp_path / "r.json").write_text(content())
+    with pytest.raises(DataError, match=message):
+        keyext.KeyphraseExtractor(ranker=tmp_path / "r.json").rank("cats")
