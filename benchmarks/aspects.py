@@ -15,8 +15,8 @@ from benchmarks.results import code_version
 from hetero_sentiment import RatingModel, train
 from hetero_sentiment.reviews.demo import planted_opinions
 from hetero_sentiment.reviews.ratings import rating_label
-from hetero_sentiment.reviews.reading import load_reviews
 from hetero_sentiment.reviews.splits import assign_splits
+from hetero_sentiment.reviews.table import load_reviews
 
 SETS = {"beer": "beer.csv.gz", "games": "games.csv.gz", "amazon-instruments": "amazon-instruments.csv.zip"}
 PARTS = ("planted", "top", "gain")

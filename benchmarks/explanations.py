@@ -13,8 +13,8 @@ import pandas as pd
 
 from hetero_sentiment import RatingModel
 from hetero_sentiment.ratings.inference.explanations import without, word_spans
-from hetero_sentiment.reviews.reading import load_reviews
 from hetero_sentiment.reviews.splits import assign_splits
+from hetero_sentiment.reviews.table import load_reviews
 
 DRAWS = 3
 

@@ -16,7 +16,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.speed_hsent import HSENT, TINY_ENCODER
-from hetero_sentiment.reviews.reading import load_reviews
+from hetero_sentiment.reviews.table import load_reviews
 from hsent_core.tables import table_writer
 
 _PREDICTED = 1000

@@ -19,8 +19,7 @@ from hetero_sentiment.analysis.figures import Figures, compute
 from hetero_sentiment.analysis.themes.assignment import Coder
 from hetero_sentiment.analysis.themes.discovery import discover
 from hetero_sentiment.analysis.themes.wording import Wording
-from hetero_sentiment.reviews.feedback import load_feedback
-from hetero_sentiment.reviews.options import ReadOptions
+from hetero_sentiment.reviews.table import load_reviews
 from hsent_core.encoder import Vectors
 from hsent_core.progress import silent
 
@@ -131,7 +130,7 @@ def main() -> None:
         speed(args.data)
     wording = _Remembering()
     for trials in (trials for trials in (planted, shuffled) if trials.__name__ in args.parts):
-        reviews = load_feedback(args.data, ReadOptions()).reviews
+        reviews = load_reviews(args.data, rated=False).table
         trials(cache.tagged(reviews["text"], None, "en", "auto", silent), reviews, wording, args.seed)
 
 

@@ -46,17 +46,15 @@ def side_by_side(extractors: dict[str, KeyphraseExtractor], documents: list[Docu
     """Each extractor's phrases. Those that read alike share one pass of the tagger and the encoder."""
     alike = defaultdict(list)
     for row, e in extractors.items():
-        alike[e._encoder and e._encoder.name, e._method.window, e._method.opening, e._method.grammar].append(
-            row
-        )
+        alike[e.encoder and e.encoder.name, e.method.window, e.method.opening, e.method.grammar].append(row)
     predictions: Predictions = {row: [] for row in extractors}
     for rows, batch in product(alike.values(), batches(documents)):
         first = extractors[rows[0]]
-        reading = first._encoder, first._method.window, first._method.opening
+        reading = first.encoder, first.method.window, first.method.opening
         for analysis, lazy in analyse_and_encode(batch, first._finder, *reading):
             windows = list(lazy)
             for row in rows:
-                select, score = extractors[row]._select, extractors[row]._method.score
+                select, score = extractors[row]._select, extractors[row].method.score
                 phrases = select(analysis, score(analysis, windows), max(CUTS)) if analysis.candidates else []
                 predictions[row].append([phrase.text for phrase in phrases])
     return predictions

@@ -19,7 +19,7 @@ from benchmarks.results import code_version, markdown
 from keyext import KeyphraseExtractor
 from keyext.documents import Document
 from keyext.evaluation.matching import f1_scores
-from keyext.ranker.ranker import Ranker
+from keyext.ranker.storage import load_ranker
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ ROWS = [OURS, "broad", "general", *PEERS]
 def predict(row: str, test: TestSet, documents: list[Document], left_out: Path) -> list[list[str]]:
     if row in PEERS:
         return peer(row)(documents)
-    ranker = Ranker.load(left_out / f"{test.without}.json" if row == OURS else row)
+    ranker = load_ranker(left_out / f"{test.without}.json" if row == OURS else row)
     ranker.warn_if_fitted_on(documents)
     return ours(KeyphraseExtractor(ranker=ranker))(documents)
 

@@ -16,15 +16,15 @@ from benchmarks.results import code_version
 from hetero_sentiment import train
 from hetero_sentiment.ratings.evaluation.metrics import scores
 from hetero_sentiment.ratings.features.vector_cache import cached_vectors
-from hetero_sentiment.reviews.reading import load_reviews
 from hetero_sentiment.reviews.scale import Floats, Scale
 from hetero_sentiment.reviews.splits import assign_splits, fingerprints
+from hetero_sentiment.reviews.table import load_reviews
 from hsent_cli.common import progress_bars
 from hsent_core.atomic import atomic
 from hsent_core.encoder import DEFAULT_ENCODER
 from hsent_core.progress import silent
 
-# GNNLM's own settings suit RoBERTa on a GPU. docs/rating-benchmarks.md says how these were chosen for MiniLM.
+# GNNLM's own settings suit RoBERTa on a GPU. benchmarks/ratings.md says how these were chosen for MiniLM.
 _PAPER = {"preset": "paper", "encoder": DEFAULT_ENCODER, "width": 64, "graph_learning_rate": 3e-3}
 _PAPER |= {"patience": 15}
 _FROZEN_PAPER = _PAPER | {"fine_tune": False, "learning_rate": 1e-2, "batch_size": 256}
@@ -33,13 +33,13 @@ _FAST = {"preset": "fast", "encoder": DEFAULT_ENCODER}  # The rivals' encoder, w
 MODELS: dict[str, dict[str, Any]] = {
     "majority": {},
     "ridge": {},
-    "gnnlm-graph": _PAPER | {"without": ["text"]},
-    "gnnlm-text": _FROZEN_PAPER | {"without": ["graph"]},
-    "gnnlm": _FROZEN_PAPER,
-    "gnnlm-tuned": {"preset": "gnnlm"},
-    "gnnlm-tuned-text": {"preset": "gnnlm", "without": ["graph"]},
-    "gnnlm-tuned-graph": {"preset": "gnnlm", "without": ["text"]},
-    "gnnlm-tuned-frozen": {"preset": "gnnlm", "fine_tune": False, "batch_size": 128},
+    "paper-graph": _PAPER | {"without": ["text"]},
+    "paper-frozen-text": _FROZEN_PAPER | {"without": ["graph"]},
+    "paper-frozen": _FROZEN_PAPER,
+    "gnnlm": {"preset": "gnnlm"},
+    "gnnlm-text": {"preset": "gnnlm", "without": ["graph"]},
+    "gnnlm-graph": {"preset": "gnnlm", "without": ["text"]},
+    "gnnlm-frozen": {"preset": "gnnlm", "fine_tune": False, "batch_size": 128},
     "ma-bert": {"preset": "ma-bert"},
     "paper": {"preset": "paper"},
     "fast-no-graph": _FAST | {"without": ["graph"]},
@@ -50,7 +50,7 @@ MODELS: dict[str, dict[str, Any]] = {
     "best": _FAST | {"preset": "best"},
 }
 BASELINES = ("majority", "ridge")
-FINE_TUNED = ("gnnlm-tuned", "gnnlm-tuned-text", "ma-bert", "paper", "best")
+FINE_TUNED = ("gnnlm", "gnnlm-text", "ma-bert", "paper", "best")
 
 
 @dataclass(frozen=True)

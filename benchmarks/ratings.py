@@ -48,7 +48,7 @@ def plot(results: pd.DataFrame, name: str) -> Figure:
 
 def main() -> None:
     options = parser(
-        __doc__, [model for model in MODELS if model not in ("paper", "ma-bert") and "tuned" not in model]
+        __doc__, [model for model in MODELS if model not in ("paper", "ma-bert") and "gnnlm" not in model]
     )
     options.add_argument("--seeds", type=int, default=3, help="for the models that are not fine-tuned")
     args = options.parse_args()

@@ -34,17 +34,17 @@ def _grid(**choices: tuple[Any, ...]) -> list[dict[str, Any]]:
 
 GRIDS: dict[str, list[dict[str, Any]]] = {
     "best": _grid(encoder_learning_rate=_ENCODER_RATES, learning_rate=(1e-3, 3e-3), try_frozen=(False,)),
-    "gnnlm-tuned": _grid(encoder_learning_rate=_ENCODER_RATES, learning_rate=(1e-3, 3e-3)),
+    "gnnlm": _grid(encoder_learning_rate=_ENCODER_RATES, learning_rate=(1e-3, 3e-3)),
     "ma-bert": [
         *_grid(encoder_learning_rate=_ENCODER_RATES, attribute_layers=(1, 2)),
         *_grid(encoder_learning_rate=_ENCODER_RATES[:1], attribute_layers=(1,), learning_rate=(1e-3, 3e-3)),
     ],
-    "gnnlm-tuned-text": _grid(encoder_learning_rate=_ENCODER_RATES),
-    "gnnlm-tuned-graph": _grid(graph_learning_rate=(1e-3, 3e-3)),
-    "gnnlm-tuned-frozen": _grid(learning_rate=(1e-3, 3e-3)),
+    "gnnlm-text": _grid(encoder_learning_rate=_ENCODER_RATES),
+    "gnnlm-graph": _grid(graph_learning_rate=(1e-3, 3e-3)),
+    "gnnlm-frozen": _grid(learning_rate=(1e-3, 3e-3)),
     "fast": [{}],
 }
-GNNLM_PARTS = ("gnnlm-tuned-text", "gnnlm-tuned-graph", "gnnlm-tuned-frozen")
+GNNLM_PARTS = ("gnnlm-text", "gnnlm-graph", "gnnlm-frozen")
 
 
 def losses(result: Run) -> Floats:
@@ -120,8 +120,8 @@ def main() -> None:
         "Chosen",
     ]
     print(markdown([data_name(args.data), *headers], rows))
-    if "gnnlm-tuned" in loss:
-        whole = loss["gnnlm-tuned"]
+    if "gnnlm" in loss:
+        whole = loss["gnnlm"]
         claims = [
             [f"`{part}` less the whole", *gap(loss[part], whole)] for part in GNNLM_PARTS if part in loss
         ]

@@ -26,7 +26,7 @@ def plot(results: dict[str, list[Run]], densities: list[float], name: str) -> Fi
 
 
 def main() -> None:
-    args = parser(__doc__, ["ridge", "gnnlm", "fast-no-graph", "fast"]).parse_args()
+    args = parser(__doc__, ["ridge", "paper-frozen", "fast-no-graph", "fast"]).parse_args()
     table, name = split_reviews(args.data), data_name(args.data)
     density = 2 * (table["split"] == "train").sum() / (table["user"].nunique() * table["product"].nunique())
     results = {

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.speed_keyext import run
-from hetero_sentiment.reviews.reading import load_reviews
 from hetero_sentiment.reviews.splits import assign_splits
+from hetero_sentiment.reviews.table import load_reviews
 from hsent_core.encoder import DEFAULT_ENCODER, Encoder, Vectors
 from hsent_core.encoder.hardware import training_precision
 

@@ -7,21 +7,20 @@ from typing import Any
 
 import click
 
-from hetero_sentiment.ratings.families import presets
-from hetero_sentiment.ratings.settings import PARTS
+from hetero_sentiment.ratings.families import PARTS, PRESETS
 from hetero_sentiment.reviews.options import SPLIT_METHODS, ReadOptions
 from hsent_core.atomic import refuse_overwrite
-from hsent_core.errors import UsageError
 from hsent_core.locks import claimed
 
 from .common import Tool, examples, print_json, printable, progress_bars, speaks
 from .hsent_cache import cache
 from .hsent_insights import insights
 from .hsent_opinions import opinions, tagger
-from .hsent_options import data_option, device_option, json_option, model_argument, ray_options, read_options
+from .hsent_options import data_option, model_argument, read_options, unrated_options
 from .hsent_serve import serve
 from .hsent_tables import print_degrees, print_scores, print_summary
 from .hsent_why import aspects, explain, report
+from .options import device_option, json_option, ray_options, verbatim_option
 
 
 @click.group(
@@ -53,7 +52,7 @@ def main() -> None:
 )
 @click.option(
     "--preset",
-    type=click.Choice(presets()),
+    type=click.Choice(["auto", *PRESETS]),
     help="fast freezes the encoder and best fine-tunes it. The rest are published rivals. "
     "[default: auto, best on a GPU]",
 )
@@ -135,19 +134,21 @@ def evaluate(model: Path, data: str, split: str, device: str, as_json: bool, rea
 @click.option(
     "--output", "-o", metavar="FILE", help="Its extension picks the format. [default: CSV on stdout]"
 )
-@click.option("--verbatim", is_flag=True, help="In CSV, do not guard cells that a spreadsheet would run.")
+@verbatim_option
 @ray_options
 @device_option
-@read_options
+@unrated_options
 def predict(model: Path, source: str, output: str | None, verbatim: bool, **options: Any) -> None:
     """Add a predicted rating and its probabilities to every row of a table of any size."""
     refuse_overwrite(output, [source, model])
     from hetero_sentiment.ratings.streaming import predict_file
     from hsent_core.tables import table_writer
+    from hsent_core.workers import Workers
 
+    workers = Workers(options.pop("ray"), options.pop("ray_address"))
     with progress_bars() as progress, table_writer(output, verbatim=verbatim) as write:
         done = 0
-        for rows in predict_file(model, source, **options):
+        for rows in predict_file(model, source, workers=workers, **options):
             write(rows)
             done += len(rows)
             progress("Predicting", done, None)
@@ -159,8 +160,8 @@ def predict(model: Path, source: str, output: str | None, verbatim: bool, **opti
 @read_options
 def inspect(data: str, as_json: bool, read: ReadOptions) -> None:
     """Show what a data set holds, as training would read it."""
-    from hetero_sentiment.reviews.reading import load_reviews
     from hetero_sentiment.reviews.summary import summarize
+    from hetero_sentiment.reviews.table import load_reviews
 
     with progress_bars() as progress:
         reviews = load_reviews(data, read, progress=progress)
@@ -181,17 +182,8 @@ def update(model: Path, source: str, out: Path, device: str, read: ReadOptions) 
     refuse_overwrite(out, [model, source])
     with claimed(out), progress_bars() as progress:  # Before the imports, which take seconds.
         from hetero_sentiment import RatingModel
-        from hetero_sentiment.ratings.storage.model_folder import added_reviews_lost, check_destination
 
-        check_destination(out)
-        base = RatingModel.load(model, device=device)
-        updated = base.update(source, read=read, progress=progress)
-        if lost := added_reviews_lost(out, base._predictor, updated._predictor):
-            raise UsageError(
-                f"{out} holds an earlier update, with {lost:,} reviews that this one lacks. "
-                f"To keep them, update {out} itself into a new folder. To drop them, delete it first."
-            )
-        updated.save(out)
+        RatingModel.load(model, device=device).update(source, read=read, progress=progress).save(out)
     click.echo(f"Saved the model in {printable(out)}")
 
 

@@ -6,7 +6,7 @@ from hsent_core import cache_upkeep
 from hsent_core.cache import cache_dir
 
 from .common import examples, print_json, print_table, printable
-from .hsent_options import json_option
+from .options import json_option
 
 
 @click.command(epilog=examples("hsent cache\nhsent cache --clear"))

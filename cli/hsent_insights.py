@@ -12,7 +12,8 @@ from hsent_core.errors import UsageError
 
 from .common import examples, print_json, print_table, printable, progress_bars
 from .hsent_opinions import lang_option, tagger_option, themes_option
-from .hsent_options import device_option, json_option, read_options
+from .hsent_options import read_options
+from .options import device_option, json_option, verbatim_option
 
 
 @click.command(
@@ -38,7 +39,7 @@ from .hsent_options import device_option, json_option, read_options
 @themes_option
 @click.option("--save-themes", metavar="FILE", help="Write the themes as a codebook, in TOML.")
 @click.option("--mentions", metavar="FILE", help="Write the table of mentions, with their themes.")
-@click.option("--verbatim", is_flag=True, help="In CSV, do not guard cells that a spreadsheet would run.")
+@verbatim_option
 @lang_option
 @tagger_option
 @device_option

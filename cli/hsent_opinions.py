@@ -12,7 +12,8 @@ from hsent_core.atomic import refuse_overwrite
 from hsent_core.errors import UsageError
 
 from .common import examples, print_json, print_table, printable, progress_bars
-from .hsent_options import device_option, json_option, ray_options, read_options
+from .hsent_options import read_options
+from .options import device_option, json_option, ray_options, verbatim_option
 
 lang_option = click.option(
     "--lang", type=click.Choice(LANGUAGES), default="en", show_default=True, help="The texts' language."
@@ -54,7 +55,7 @@ _labelled_option = click.option(
 @lang_option
 @tagger_option
 @themes_option
-@click.option("--verbatim", is_flag=True, help="In CSV, do not guard cells that a spreadsheet would run.")
+@verbatim_option
 @ray_options
 @device_option
 @read_options
@@ -66,10 +67,12 @@ def opinions(
     if layout == "jsonl" and output and output != "-" and ".jsonl" not in Path(output.lower()).suffixes:
         raise UsageError(f"--format jsonl cannot be written to {output}. End the name in .jsonl.")
     from hetero_sentiment.opinions.streaming import tag_file
-    from hetero_sentiment.opinions.table import mention_table, text_records
+    from hetero_sentiment.opinions.table import text_records, with_columns
     from hsent_core.tables import table_writer
+    from hsent_core.workers import Workers
 
-    arrange = text_records if layout == "jsonl" else mention_table
+    arrange = text_records if layout == "jsonl" else with_columns
+    workers = Workers(options.pop("ray"), options.pop("ray_address"))
     if themes:
         from hetero_sentiment.analysis.themes.assignment import Coder
         from hetero_sentiment.analysis.themes.codebook import read_codebook
@@ -79,7 +82,7 @@ def opinions(
     printed = layout == "jsonl" and output in (None, "-")
     writer = nullcontext(_print_records) if printed else table_writer(output, verbatim=verbatim)
     with progress_bars() as progress, writer as write:
-        for rows, readings in tag_file(source, **options):
+        for rows, readings in tag_file(source, workers=workers, **options):
             write(arrange(rows, readings, coder.themes_of(readings) if themes else None))
             progress("Tagging", rows.first + len(readings) - 1, None)
 

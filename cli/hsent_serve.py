@@ -12,7 +12,7 @@ from hsent_core.errors import UsageError
 
 from .common import examples
 from .hsent_opinions import lang_option
-from .hsent_options import device_option
+from .options import device_option
 
 
 @click.command(

@@ -10,7 +10,8 @@ from hsent_core.atomic import refuse_overwrite
 from hsent_core.decoding import read_text
 
 from .common import examples, print_json, print_table, printable, progress_bars
-from .hsent_options import data_option, device_option, json_option, model_argument, read_options
+from .hsent_options import data_option, model_argument, read_options
+from .options import device_option, json_option
 
 
 @click.command(

@@ -16,13 +16,14 @@ from hsent_core.errors import HsentError, UsageError
 from keyext.methods import METHODS
 
 from .common import Tool, examples, print_json, print_table, printable, progress_bars
-from .keyext_options import (
+from .keyext_options import extractor_arguments, model_options, steering_options, table_options
+from .options import (
+    device_option,
     encoding_option,
-    extractor_arguments,
     json_option,
-    model_options,
-    steering_options,
+    ray_options,
     text_col_option,
+    verbatim_option,
 )
 
 if TYPE_CHECKING:
@@ -70,13 +71,9 @@ def main() -> None:
     help="[default: by the extension of -o, else table]",
 )
 @click.option("-o", "--output", metavar="FILE", help="Write here, not to standard output.")
-@click.option("--verbatim", is_flag=True, help="In CSV, put no apostrophe before text like a formula.")
-@text_col_option
-@click.option("--title-col", metavar="NAME", help="A table's column of titles.")
-@click.option("--id-col", metavar="NAME", help="A table's column of ids.")
-@encoding_option
-@click.option("--ray", is_flag=True, help="Spread the work over a local Ray cluster.")
-@click.option("--ray-address", metavar="ADDRESS", help="Spread the work over this Ray cluster.")
+@verbatim_option
+@table_options
+@ray_options
 def rank(
     sources: tuple[str, ...],
     top: int,
@@ -203,11 +200,8 @@ def fit(data: str, output: str, as_json: bool, **options: Any) -> None:
 )
 @click.option("-o", "--output", metavar="FILE", help="Write each document's theme as a table.")
 @click.option("--lang", default="en", show_default=True, metavar="CODE", help="As for rank.")
-@click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", help="For the encoder.")
-@text_col_option
-@click.option("--title-col", metavar="NAME", help="A table's column of titles.")
-@click.option("--id-col", metavar="NAME", help="A table's column of ids.")
-@encoding_option
+@device_option
+@table_options
 @json_option
 def themes(
     sources: tuple[str, ...],

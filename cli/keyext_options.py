@@ -1,42 +1,29 @@
 """The flags that several `keyext` commands share."""
 
-from collections.abc import Callable
 from typing import Any
 
 import click
 
 from keyext.methods import RANKERS
 
+from .options import device_option, encoding_option, text_col_option, together
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    def decorate(command: Any) -> Any:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
-
-
-encoding_option = click.option(
-    "--encoding", metavar="NAME", help="The files' encoding, if it is an unusual one."
-)
-text_col_option = click.option(
-    "--text-col", multiple=True, metavar="NAME", help="A table's column of texts. Repeat it to join several."
-)
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-
-model_options = _together(
+model_options = together(
     click.option("--ranker", metavar="NAME|FILE", help=f"{', '.join(RANKERS)}, or a file from keyext fit."),
     click.option(
         "--lang", default="en", show_default=True, metavar="CODE", help="en, de, es, fr, it, nl or pt."
     ),
     click.option("--encoder", metavar="NAME", help="A Hugging Face encoder, by name or folder."),
-    click.option(
-        "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", help="For the encoder."
-    ),
+    device_option,
+)
+table_options = together(
+    text_col_option,
+    click.option("--title-col", metavar="NAME", help="A table's column of titles."),
+    click.option("--id-col", metavar="NAME", help="A table's column of ids."),
+    encoding_option,
 )
 
-steering_options = _together(
+steering_options = together(
     click.option(
         "--candidates",
         type=click.Choice(["terms", "nested", "pattern", "noun-chunks"]),

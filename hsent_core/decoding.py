@@ -6,7 +6,7 @@ import sys
 from contextlib import nullcontext
 from pathlib import Path
 
-from hsent_core.errors import DataError, UsageError
+from hsent_core.errors import DataError, HsentError, UsageError
 
 MAX_TEXT_BYTES = 256 * 2**20
 
@@ -28,41 +28,27 @@ def read_text(path: str | Path, *, encoding: str | None = None) -> str:
 
 def decode(data: bytes, *, name: str, encoding: str | None = None) -> str:
     """Bytes as text, without a byte-order mark. `name` is for the error."""
-    encoding = choose_encoding(data, name=name, encoding=encoding)
     try:
-        return data.decode(encoding).removeprefix("\ufeff")
-    except UnicodeError as error:
-        raise wrong_encoding(name, encoding) from error
+        return data.decode(encoding := encoding or detect_encoding(data, name)).removeprefix("\ufeff")
+    except (UnicodeError, LookupError) as error:
+        raise wrong_encoding(name, str(encoding), error) from error
 
 
-def choose_encoding(data: bytes, *, name: str, encoding: str | None = None) -> str:
-    """`encoding` if it is given, else whichever of UTF-8, UTF-16 and Windows-1252 `data` is in."""
-    if encoding is not None:
-        try:
-            "".encode(encoding)
-        except LookupError:
-            raise UsageError(f'"{encoding}" is no known encoding. Try utf-8, cp1252 or shift_jis.') from None
-        return encoding
+def detect_encoding(data: bytes, name: str) -> str:
     from charset_normalizer import from_bytes
 
-    # Left to choose among all encodings, it takes French for Czech. Left to score more than one
-    # character for plausibility, it takes UTF-8 reviews with a few curly quotes for Windows-1252.
-    match = from_bytes(
-        data,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        steps=1,
-        chunk_size=1,
-        threshold=math.inf,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None:
+    # Validity alone decides. By plausibility, UTF-8 with a few curly quotes passes for Windows-1252.
+    found = from_bytes(data, 1, 1, math.inf, ["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False).best()
+    if found is None:
         raise wrong_encoding(name, "UTF-8, UTF-16 or Windows-1252")
-    if match.encoding == "cp1252":  # As a UTF-8 file with one damaged byte would be.
+    if found.encoding == "cp1252":  # As a UTF-8 file with one damaged byte would be.
         log.warning("%s is not valid UTF-8, so it is read as Windows-1252. Check its accents.", name)
-    return match.encoding
+    return found.encoding
 
 
-def wrong_encoding(name: str, encoding: str) -> DataError:
+def wrong_encoding(name: str, encoding: str, cause: Exception | None = None) -> HsentError:
+    if isinstance(cause, LookupError):
+        return UsageError(f'"{encoding}" is no known encoding. Try utf-8, cp1252 or shift_jis.')
     return DataError(f"{name} is not {encoding} text. Name its encoding with --encoding, such as cp1252.")
 
 

@@ -15,4 +15,10 @@ class UsageError(HsentError):
 
 def first_line(error: BaseException) -> str:
     """The gist of another library's error, to quote in one of ours."""
+    if callable(faults := getattr(error, "errors", None)):  # pydantic's opens with a count of its faults.
+        place, message = (
+            ".".join(map(str, faults()[0]["loc"])),
+            faults()[0]["msg"].removeprefix("Value error, "),
+        )
+        return f"{place}: {message}" if place else message
     return next(iter(str(error).strip().splitlines()), type(error).__name__).rstrip(".")

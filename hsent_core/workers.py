@@ -1,4 +1,4 @@
-"""Running one function over a stream of batches with Ray Data, on this machine or on a cluster."""
+"""Running one function over a stream of batches: in this process, or with Ray Data on a cluster."""
 
 import logging
 import os
@@ -7,13 +7,13 @@ import socket
 import sys
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, redirect_stdout
+from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
-from itertools import islice
+from itertools import chain, islice
 from types import ModuleType
 from typing import Any, TypeVar
-from unittest.mock import patch
 from urllib.parse import urlsplit
 
 from hsent_core.errors import DataError, HsentError, UsageError, first_line
@@ -29,6 +29,40 @@ log = logging.getLogger(__name__)
 
 _workers: dict[str, Callable[[Any], Any]] = {}
 """In a worker process: the function of the current run, kept from one window to the next."""
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Who does the work: this process, or with `ray` a private cluster, or the cluster at `address`."""
+
+    ray: bool = False
+    address: str | None = None
+
+    @property
+    def on_ray(self) -> bool:
+        return self.ray or bool(self.address)
+
+    def connected(self) -> AbstractContextManager[object]:
+        """Within this, all calls share one connection."""
+        return connected(self.address) if self.on_ray else nullcontext()
+
+    def map(self, work: Callable[[Batch], Result], batches: Iterable[Batch]) -> Iterator[Result]:
+        """`work(batch)` for each batch, lazily and in order."""
+        return self.map_made(lambda: work, batches)
+
+    def map_made(
+        self, make: Callable[[], Callable[[Batch], Result]], batches: Iterable[Batch], *, gpu: bool = False
+    ) -> Iterator[Result]:
+        """As `map`, with a function that each process makes once, if there is any batch."""
+        remaining = iter(batches)
+        if first := list(islice(remaining, 1)):
+            every = chain(first, remaining)
+            yield from (
+                map_on_ray(make, every, address=self.address, gpu=gpu) if self.on_ray else map(make(), every)
+            )
+
+
+ALONE = Workers()
 
 
 def map_on_ray(
@@ -97,6 +131,8 @@ def _configure(context: Any) -> None:
 @contextmanager
 def connected(address: str | None) -> Iterator[ModuleType]:
     """Ray, connected. Calls of `map_on_ray` inside this block share the connection."""
+    from unittest.mock import patch
+
     if not find_spec("ray"):
         raise UsageError('--ray needs Ray. In the project\'s folder, run: pip install ".[ray]"')
     with ExitStack() as stack:

@@ -1,7 +1,7 @@
 """Documents in, keyphrases out: candidates, then scores, then selection."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,10 +9,12 @@ from typing import Any
 from hsent_core.encoder import DEFAULT_ENCODER, Encoder
 from hsent_core.errors import UsageError
 from hsent_core.progress import Progress, silent
+from hsent_core.workers import Workers
 from keyext.documents import Document, DocumentLike, Keyphrase, batches
 from keyext.methods import METHODS, WITH_ENCODER, unsupervised
 from keyext.methods.method import Scores
-from keyext.ranker.ranker import DESIGNS, Ranker, default_ranker
+from keyext.ranker.ranker import Ranker
+from keyext.ranker.storage import load_ranker
 from keyext.selection import Selector
 from keyext.text.candidates import Analysis, CandidateFinder
 from keyext.text.languages import LANGUAGES, MULTILINGUAL_ENCODER, get_language, other_language
@@ -60,36 +62,34 @@ class KeyphraseExtractor:
         if not 1 <= min_words <= (min_words if max_words is None else max_words):
             raise UsageError(f"No phrase has from {min_words} to {max_words} words. Widen the limits.")
         lang = get_language(lang).code
-        self._ranker, encoder = _choose_models(
-            method, ranker, lang, None if encoder is None else str(encoder)
-        )
-        source = self._ranker.encoder_source(encoder) if self._ranker and encoder else encoder
-        self._encoder = Encoder(source, device=device) if source else None
-        if self._ranker:
-            self._method = self._ranker.method(self._encoder)
+        self.ranker, encoder = _choose_models(method, ranker, lang, None if encoder is None else str(encoder))
+        source = self.ranker.encoder_source(encoder) if self.ranker and encoder else encoder
+        self.encoder = Encoder(source, device=device) if source else None
+        if self.ranker:
+            self.method = self.ranker.method(self.encoder)
         else:
-            self._method = unsupervised(method, self._encoder)
+            self.method = unsupervised(method, self.encoder)
         limits: dict[str, Any] = {
             "phrases": None if phrases is None else _listed(phrases),
             "stop_phrases": _listed(stop_phrases),
             "min_words": min_words,
             "max_words": max_words,
         }
-        grammar, seeds = candidates or self._method.grammar, _listed(seeds)
+        grammar, seeds = candidates or self.method.grammar, _listed(seeds)
         self._finder = CandidateFinder(lang, grammar, **limits)
         # Seeds and diversity compare meanings, which takes all of an encoder's layers.
-        whole = self._encoder
+        whole = self.encoder
         if encoder and source != encoder and (seeds or diversity):
             whole = Encoder(encoder, device=device)
         self._selector = Selector(
             lang,
             nested=grammar in ("nested", "terms") and phrases is None,
-            crowding=DESIGNS[self._ranker.format].crowding if self._ranker and phrases is None else 0,
+            crowding=self.ranker.design.crowding if self.ranker and phrases is None else 0,
             diversity=diversity,
             seeds={self._finder.tagger.key(seed): seed for seed in seeds},
             embed=whole.embed if whole else None,
         )
-        options = {"ranker": self._ranker, "lang": lang, "encoder": encoder, "device": device, **limits}
+        options = {"ranker": self.ranker, "lang": lang, "encoder": encoder, "device": device, **limits}
         self._other_languages: set[str] = set()
         self._remake = partial(
             KeyphraseExtractor, method, **options, candidates=candidates, seeds=seeds, diversity=diversity
@@ -98,6 +98,10 @@ class KeyphraseExtractor:
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds only the constructor's arguments; the models are loaded again."""
         return self._remake, ()
+
+    def key(self, phrase: str) -> str:
+        """The form that all of a phrase's cases and inflections share."""
+        return self._finder.tagger.key(phrase)
 
     def rank(self, text: str, title: str | None = None, top: int = 15) -> list[Keyphrase]:
         """The best `top` phrases of one document, best first, or as many as it has."""
@@ -124,14 +128,10 @@ class KeyphraseExtractor:
         if isinstance(documents, Mapping) or hasattr(documents, "columns"):
             raise UsageError("rank_many would rank the names of these columns. Pass one column, or records.")
         checked = map(self._check_language, batches(documents))
-        if ray:
-            from hsent_core.workers import map_on_ray
-
-            make_worker = partial(_make_worker, self._remake, top)
-            gpu = self._encoder is not None and self._remake.keywords["device"] == "cuda"
-            ranked = map_on_ray(make_worker, checked, address=None if ray is True else ray, gpu=gpu)
-        else:
-            ranked = (self._rank_batch(batch, top) for batch in checked)
+        workers = Workers(bool(ray), ray if isinstance(ray, str) else None)
+        make = partial(_make_worker, self._remake if ray else lambda: self, top)
+        gpu = self.encoder is not None and self._remake.keywords["device"] == "cuda"
+        ranked = workers.map_made(make, checked, gpu=gpu)
         return _flattened(ranked, len(documents) if isinstance(documents, Sized) else None, progress)
 
     def _check_language(self, documents: list[Document]) -> list[Document]:
@@ -148,11 +148,11 @@ class KeyphraseExtractor:
 
     def _rank_batch(self, documents: list[Document], top: int) -> list[list[Keyphrase]]:
         with one_blas_thread():
-            window, opening = self._method.window, self._method.opening
-            encoder = self._encoder if window else None
+            window, opening = self.method.window, self.method.opening
+            encoder = self.encoder if window else None
             read = analyse_and_encode(documents, self._finder, encoder, window, opening)
             return [
-                self._select(found, self._method.score(found, windows), top) if found.candidates else []
+                self._select(found, self.method.score(found, windows), top) if found.candidates else []
                 for found, windows in read
             ]
 
@@ -173,7 +173,7 @@ def _choose_models(
         raise UsageError(f'"{method}" is no known method. Choose from {", ".join(METHODS)}.')
     if method == "fitted":
         if not isinstance(ranker, Ranker):
-            ranker = Ranker.load(ranker or default_ranker(lang))
+            ranker = load_ranker(ranker, lang)
         ranker.check(lang, encoder)
         return ranker, encoder or ranker.encoder
     if ranker is not None:
@@ -188,7 +188,7 @@ def _listed(terms: Iterable[str]) -> list[str]:
     return [term for term in ([terms] if isinstance(terms, str) else terms) if term.strip()]
 
 
-def _make_worker(make_extractor: "partial[KeyphraseExtractor]", top: int) -> Any:
+def _make_worker(make_extractor: Callable[[], KeyphraseExtractor], top: int) -> Any:
     return partial(make_extractor()._rank_batch, top=top)
 
 

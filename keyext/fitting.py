@@ -17,8 +17,9 @@ from keyext.documents import Document, batches
 from keyext.evaluation.gold import Data, load_gold
 from keyext.evaluation.matching import CUTS, f1_scores, gold_keys, match_key
 from keyext.extractor import KeyphraseExtractor
-from keyext.ranker.features import WINDOW, Features
-from keyext.ranker.ranker import DESIGNS, Ranker, default_ranker, fingerprint
+from keyext.ranker.features import WINDOW, PhraseFeatures
+from keyext.ranker.ranker import Design, Ranker, fingerprint
+from keyext.ranker.storage import load_ranker, save_ranker
 from keyext.ranker.training import Example, random_network, train
 from keyext.selection import Selector
 from keyext.text.candidates import Candidate, CandidateFinder
@@ -36,7 +37,7 @@ class Labelled:
     """A document with its candidates' features and labels (n,), to train on or to rank again."""
 
     document: Document
-    features: Features
+    features: PhraseFeatures
     labels: NDArray[np.bool_]
     candidates: list[Candidate]
     spellings: dict[str, str]
@@ -71,7 +72,7 @@ def fit(
     refuse_overwrite(output, [path for path in (data, ranker) if isinstance(path, str | Path)])
     if Path(output).is_dir():
         raise UsageError(f"{output} is a folder. Name a file, such as {Path(output, 'ranker.json')}.")
-    base = Ranker.load(ranker or default_ranker(lang))
+    base = load_ranker(ranker, lang)
     base.check(lang, None if base.encoder or encoder is None else str(encoder))
     name = Path(data).name if isinstance(data, str | Path) else "documents"
     gold = load_gold(data, text_col=text_col, encoding=encoding, progress=progress)
@@ -83,10 +84,10 @@ def fit(
     chosen = base.encoder if local is None or base.was_fitted_with(local) else local
     source = base.encoder_source(local or chosen) if chosen and chosen == base.encoder else chosen
     model = Encoder(source, device=device) if source else None
-    labelled = list(label(documents, lang, model, base.format, progress))
+    labelled = list(label(documents, lang, model, base.design, progress))
     _require_enough(sum(True in item.labels for item in labelled), name, "with a keyphrase in their text")
     documents = [item.document for item in labelled]
-    selector = Selector(lang, nested=True, crowding=DESIGNS[base.format].crowding)
+    selector = Selector(lang, nested=True, crowding=base.design.crowding)
     if chosen == base.encoder:
         start, before = base, [item.predict(base, selector) for item in labelled]
     else:
@@ -100,7 +101,9 @@ def fit(
     fitted_on = [*base.fitted_on, f"{name} ({len(documents):,} documents)"]
     seen = base.fingerprints | set(map(fingerprint, documents))
     fitted = _adapt(start, labelled)
-    replace(fitted, language=lang, encoder=chosen, fitted_on=fitted_on, fingerprints=seen).save(output)
+    save_ranker(
+        replace(fitted, language=lang, encoder=chosen, fitted_on=fitted_on, fingerprints=seen), output
+    )
     scores = {"before": f1_scores(documents, before), "after": f1_scores(documents, after)}
     gain = {key: value - scores["before"][key] for key, value in scores["after"].items()}
     if gain["f1@10"] <= 0:
@@ -112,11 +115,10 @@ def label(
     documents: Sequence[Document],
     lang: str,
     encoder: Encoder | None,
-    format: int,
+    design: Design,
     progress: Progress = silent,
 ) -> Iterator[Labelled]:
     """Describe each document that has candidates, and mark those that are its keyphrases."""
-    design = DESIGNS[format]
     finder, done = CandidateFinder(lang, design.grammar), 0
     for batch in batches(documents):
         for document, (analysis, windows) in zip(

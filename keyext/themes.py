@@ -60,7 +60,7 @@ def corpus_themes(
     vectors = np.concatenate(parts)
     vectors = unit(vectors - 0.9 * vectors.mean(0))
     labels = cluster(vectors, np.ones(len(rows)), likeness=_SAME_THEME, most=min(top, max(2, len(rows) // 3)))
-    key = extractor._finder.tagger.key
+    key = extractor.key
     keyed = [{key(phrase): phrase for phrase in phrases[row]} for row in rows]
     spelling = {name: phrase for found_in in reversed(keyed) for name, phrase in found_in.items()}
     everywhere = Counter(name for found_in in keyed for name in found_in)

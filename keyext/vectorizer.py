@@ -53,7 +53,7 @@ class KeyphraseVectorizer(TransformerMixin, BaseEstimator):
         return self._columns.get_feature_names_out()
 
     def _rows(self, documents: Iterable[DocumentLike], *, learn: bool) -> list[dict[str, float]]:
-        key = self._extractor._finder.tagger.key
+        key = self._extractor.key
         name = self._names.setdefault if learn else self._names.get
         ranked = self._extractor.rank_many(documents, self.top)
         named = ([(name(key(p.text), p.text.lower()), p.score) for p in phrases] for phrases in ranked)

@@ -2,25 +2,26 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from hetero_sentiment.analysis import cache
+from hetero_sentiment.analysis import cache, narrowing
 from hetero_sentiment.analysis.figures import Figures, compute
 from hetero_sentiment.analysis.findings import findings
 from hetero_sentiment.analysis.report.page import PERIODS, insights_page
 from hetero_sentiment.analysis.themes.codebook import Codebook, read_codebook, to_toml
 from hetero_sentiment.analysis.themes.wording import Wording
 from hetero_sentiment.opinions.languages import warn_of_language
-from hetero_sentiment.reviews.feedback import load_feedback, narrowed
 from hetero_sentiment.reviews.options import ReadOptions
+from hetero_sentiment.reviews.table import load_reviews
 from hsent_core.atomic import atomic
 from hsent_core.errors import DataError, UsageError
 from hsent_core.progress import Progress, silent
-from hsent_core.tables import cell_text
+from hsent_core.tables import beside, cell_text
 from hsent_core.tables.workbooks import write_workbook
 
 FORMATS = (".html", ".htm", ".xlsx", ".json")
@@ -143,41 +144,48 @@ def insights(
     if period not in (None, *PERIODS):
         raise UsageError(f'The period is "{period}". Choose from {", ".join(PERIODS)}.')
     codebook = None if themes is None else read_codebook(themes)
-    feedback = load_feedback(data, read or ReadOptions())
+    whole = load_reviews(data, read or ReadOptions(), rated=False)
+    table, others = (
+        part.set_axis(part.index + 1)[whole.table["text"].to_numpy() != ""]
+        for part in (whole.table, whole.others)
+    )
+    if table.empty:
+        raise DataError(f"{whole.name} has no text to analyse. Check --text-col.")
+    feedback = replace(whole, table=table.astype({"user": object, "product": object}), others=others)
     wanted = [
         (column, cell_text(value))
         for column, values in (where or {}).items()
         for value in (values if isinstance(values, list | tuple | set) else [values])
     ]
     first, last = (None if day is None else str(day) for day in (since, until))
-    rows = narrowed(feedback, wanted, first, last)
+    rows = narrowing.narrowed(feedback, wanted, first, last)
     names = (
-        [by] if isinstance(by, str) else list(filter(None, [feedback.product_column]) if by is None else by)
+        [by]
+        if isinstance(by, str)
+        else list(feedback.conventions.columns.get("product", ()) if by is None else by)
     )
-    columns = pd.DataFrame(dict(feedback.column(name, "--by") for name in names), feedback.reviews.index).loc[
-        rows
-    ]
-    ratings = feedback.reviews["rating"].dropna()
+    columns = pd.DataFrame(
+        dict(narrowing.column(feedback, name, "--by") for name in names), feedback.table.index
+    ).loc[rows]
+    ratings = feedback.table["rating"].dropna()
     if nps and not (ratings.between(0, 10).all() and ratings.max() > 5):
         raise DataError(
             f"--nps needs ratings from 0 to 10. Name their column in {feedback.name} with --rating-col."
         )
     if tagger is None:
-        warn_of_language(feedback.reviews["text"].iloc[:500].tolist(), lang)
-    mentions = cache.tagged(feedback.reviews["text"], tagger, lang, device, progress)
+        warn_of_language(feedback.table["text"].iloc[:500].tolist(), lang)
+    mentions = cache.tagged(feedback.table["text"], Path(tagger) if tagger else None, lang, device, progress)
     mentions, codebook = cache.with_themes(
-        mentions, feedback.reviews, codebook, Wording(lang, device), progress
+        mentions, feedback.table, codebook, Wording(lang, device), progress
     )
     mentions = mentions[mentions["row"].isin(rows)].reset_index(drop=True)
-    figures = compute(mentions, codebook, feedback.reviews.loc[rows].drop(columns="text"), columns, nps=nps)
+    figures = compute(mentions, codebook, feedback.table.loc[rows].drop(columns="text"), columns, nps=nps)
     filters = [f"{column} is {' or '.join(v for c, v in wanted if c == column)}" for column in dict(wanted)]
     filters += [f"the date is {word} {day}" for word, day in (("from", first), ("until", last)) if day]
     about = {
         "name": Path(feedback.name).name,
         "synthetic": feedback.synthetic,
-        "without_text": feedback.without_text,
+        "without_text": len(whole.table) - len(table),
     }
-    own = feedback.others.loc[mentions["row"]].reset_index(drop=True)
-    own.columns = [f"input_{name}" if name in mentions else name for name in own.columns]
-    table = pd.concat([mentions.drop(columns="matched"), own], axis=1)
+    table = beside(mentions.drop(columns="matched"), others.loc[mentions["row"]].reset_index(drop=True))
     return Insights(figures, table, codebook, about | {"filters": filters}, period)

@@ -15,38 +15,30 @@ from hetero_sentiment.analysis.themes.codebook import Codebook, read_codebook, t
 from hetero_sentiment.analysis.themes.discovery import discover
 from hetero_sentiment.analysis.themes.wording import Wording
 from hetero_sentiment.opinions.storage import FILES, TaggerFolder
-from hetero_sentiment.opinions.table import COLUMNS, Rows, mention_table
-from hetero_sentiment.opinions.tagger import OpinionTagger
+from hetero_sentiment.opinions.streaming import tag_batches
+from hetero_sentiment.opinions.table import COLUMNS, mention_table
+from hetero_sentiment.opinions.tagger import TEXTS_AT_ONCE
 from hsent_core.atomic import atomic
+from hsent_core.batching import slices
 from hsent_core.cache import cache_dir, sha256
 from hsent_core.cache_upkeep import evicting, mark_used
 from hsent_core.encoder.hardware import choose_device, choose_precision
 from hsent_core.errors import DataError
 from hsent_core.progress import Progress
 
-_TEXTS_AT_ONCE = 512  # A killed run loses at most this many texts' work.
-
 
 @evicting()
-def tagged(
-    texts: pd.Series, folder: str | Path | None, lang: str, device: str, progress: Progress
-) -> pd.DataFrame:
-    """The table of mentions of `texts`, whose index is their `row`."""
+def tagged(texts: pd.Series, folder: Path | None, lang: str, device: str, progress: Progress) -> pd.DataFrame:
+    """The table of mentions of `texts`, whose index is their `row`. A killed run loses one batch's work."""
     precision = choose_precision("auto", choose_device(device))  # It can tip a doubtful mention.
     version = [_version("opinions"), sha256(TaggerFolder.open(folder, lang).path / FILES[0]), precision]
-    tagger = cache(lambda: OpinionTagger(folder, lang=lang, device=device))
-    tables = []
-    for start in range(0, len(texts), _TEXTS_AT_ONCE):
-        some = texts.iloc[start : start + _TEXTS_AT_ONCE].tolist()
-
-        def tag(some: list[str] = some) -> pd.DataFrame:
-            return mention_table(
-                Rows(0, pd.DataFrame(index=range(len(some))), some), list(tagger().read(some))
-            )
-
-        table = _kept_table([version, some], tag).astype(COLUMNS)
-        tables.append(table.assign(row=texts.index[start + table["row"].to_numpy()]))
-        progress("Tagging", start + len(some), len(texts))
+    missing: list[list[str]] = []
+    readings, tables = tag_batches(iter(missing.pop, None), folder, lang, device), []
+    for rows in slices(len(texts), TEXTS_AT_ONCE):
+        missing[:] = [texts.iloc[rows].tolist()]
+        table = _cached_table([version, missing[0]], lambda: mention_table(next(readings), 0)).astype(COLUMNS)
+        tables.append(table.assign(row=texts.index[rows][table["row"]]))
+        progress("Tagging", rows.stop, len(texts))
     return pd.concat(tables, ignore_index=True)
 
 
@@ -71,11 +63,11 @@ def with_themes(
                 partial.write_text(to_toml(codebook), encoding="utf-8")
             progress("Finding themes", 1, 1)
     coder = Coder(codebook, wording)
-    coded = _kept_table([key, to_toml(codebook)], lambda: coder.code(mentions, progress))
+    coded = _cached_table([key, to_toml(codebook)], lambda: coder.code(mentions, progress))
     return mentions.assign(**{name: coded[name].astype("string").array for name in coded}), codebook
 
 
-def _kept_table(key: object, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+def _cached_table(key: object, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
     path = cache_dir("mentions") / f"{_name(key)}.parquet"
     with suppress(OSError, pa.ArrowException):  # Absent or damaged: make it again.
         table = pd.read_parquet(path)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from hetero_sentiment.graph.backend import SAGEConv
-from hetero_sentiment.graph.sampling import STANDS_FOR
+from hetero_sentiment.graph.sampling import INVERSE_SAMPLING_RATE
 
 _MESSAGE = 6
 _PHANTOM_WEIGHT = 2.0
@@ -39,10 +39,12 @@ class AttentiveSage(nn.Module):
         )
         weights = self.attention(likeness).clamp(-20, 8).exp()
         mass = weights.new_zeros(len(own), weights.shape[1]).index_add(0, target, weights)
-        stands_for = block.dstdata.get(STANDS_FOR, 1)
-        mass = mass * stands_for
+        inverse_rate = block.dstdata.get(INVERSE_SAMPLING_RATE, 1)
+        mass = mass * inverse_rate
         # SAGEConv divides by the number of edges; this makes its mean a weighted and shrunk one.
-        rescale = torch.bincount(target, minlength=len(own))[:, None] * stands_for / (mass + _PHANTOM_WEIGHT)
+        rescale = (
+            torch.bincount(target, minlength=len(own))[:, None] * inverse_rate / (mass + _PHANTOM_WEIGHT)
+        )
         gates = (weights * rescale.index_select(0, target))[:, :, None] * self.message(content)[:, None, :]
         states = (self.source(source), torch.cat([own, mass.log1p() / 3], 1))
         return self.conv(block, states, edge_weight=gates.flatten(1))

@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from hetero_sentiment.graph.edges import OTHER, SIDES, Edges, Numbers, Pairs, ranges
+from hetero_sentiment.graph.edges import OTHER, SIDES, Edges, Numbers, Pairs
 from hetero_sentiment.graph.heterograph import ReviewGraph
 from hetero_sentiment.reviews.scale import Scale
-from hetero_sentiment.reviews.spool import slices, spooled
+from hetero_sentiment.reviews.spool import spooled
+from hsent_core.batching import ranges, slices
 from hsent_core.encoder import Vectors
 
 _PHANTOM_EDGES = 3  # Edges of zeros, which shrink the averages of a node with few reviews.

@@ -37,7 +37,9 @@ class Edges:
     scores: Vectors  # (n, s): what the text says of the rating. The first column is its verdict.
     topic: Vectors  # (n, t): what the text is about, as a unit vector.
     aspects: sparse.csr_array  # (n, a): 1 where the text mentions an aspect.
-    polarity: sparse.csr_array  # (n, a): of those mentions, from -1 to 1. (n, 0) where it is not known.
+    polarity: (
+        sparse.csr_array
+    )  # (n, a): of those mentions, from -1 to 1. (n, 0) for a review to be predicted.
     rating: NDArray[np.float64]  # NaN for a review to be predicted.
 
     def __len__(self) -> int:
@@ -93,8 +95,3 @@ def node_ids(column: Any, fingerprints: NDArray[np.uint64]) -> tuple[Numbers, pd
         del ids[blank]
         codes -= codes > blank
     return codes, pd.Index(ids, dtype=object)
-
-
-def ranges(starts: Numbers, counts: Numbers) -> Numbers:
-    """`arange(start, start + count)` for each pair, joined."""
-    return np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())

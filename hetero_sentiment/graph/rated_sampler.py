@@ -1,6 +1,7 @@
 """What a review reads of the rated graph: averages at its user and product, and blocks of their edges."""
 
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -9,11 +10,16 @@ from torch import Tensor
 from hetero_sentiment.graph.averages import Averages
 from hetero_sentiment.graph.edges import OTHER, SIDES, UNSEEN, Numbers
 from hetero_sentiment.graph.heterograph import MENTIONS, REVIEWS, ReviewGraph
-from hetero_sentiment.graph.sampling import Batch, Blocks, Features, Neighbourhood, neighbourhood
+from hetero_sentiment.graph.sampling import Neighbourhood, Query, neighbourhood
 from hetero_sentiment.reviews.scale import Scale
 from hsent_core.encoder import Vectors
 
 LIKENESSES = 6
+
+
+class RatedBatch(NamedTuple):
+    blocks: dict[str, Any]
+    features: dict[str, Tensor]
 
 
 class RatedSampler:
@@ -26,54 +32,48 @@ class RatedSampler:
     def __init__(self, graph: ReviewGraph | None, scale: Scale, *, sage: bool, dates: bool) -> None:
         self._averages, self._sage, self._dates = graph and Averages(graph, scale), sage, dates
 
-    def __call__(self, batch: Batch) -> tuple[Blocks, Features]:
+    def __call__(self, query: Query) -> RatedBatch:
         if not self._dates:
-            batch = replace(batch, hidden=batch.hidden | {"date": np.ones(len(batch.reviews), bool)})
-        new = (batch.nodes("user") == UNSEEN) & (batch.nodes("product") == UNSEEN)
-        arrays, blocks = {"scores": batch.reviews.scores, "day": batch.day, "new": new}, {}
+            query = replace(query, hidden=query.hidden | {"date": np.ones(len(query.reviews), bool)})
+        new = (query.nodes("user") == UNSEEN) & (query.nodes("product") == UNSEEN)
+        arrays, blocks = {"scores": query.reviews.scores, "day": query.day, "new": new}, {}
         if averages := self._averages:
             for side in SIDES:
                 # A hidden node stays in the pair as seen from the other side, which must leave its edges out.
-                pairs = batch.reviews.pairs | {side: batch.nodes(side)}
+                pairs = query.reviews.pairs | {side: query.nodes(side)}
                 arrays[side] = averages.profile(pairs, side)
                 if self._sage:
-                    near = neighbourhood(averages.graph, REVIEWS[side], pairs, batch.sample)
+                    near = neighbourhood(averages.graph, REVIEWS[side], pairs, query.sample)
                     near.block.srcdata["averages"] = _floats(averages.neighbours[OTHER[side]][near.sources])
-                    likeness = _likeness(averages, batch, near, OTHER[side])
+                    likeness = _likeness(averages, query, near, OTHER[side])
                     blocks[f"{side} reviews"] = _with_edges(near, averages.content[side], likeness)
-                if self._sage and batch.reviews.aspects.shape[1]:
-                    near = neighbourhood(averages.graph, MENTIONS[side], pairs, batch.sample)
+                if self._sage and query.reviews.aspects.shape[1]:
+                    near = neighbourhood(averages.graph, MENTIONS[side], pairs, query.sample)
                     near.block.srcdata["id"] = torch.from_numpy(near.sources)
                     # One head starts on the aspects that the review mentions too, and one on the rest.
-                    shared = batch.reviews.aspects.toarray()[near.target, near.sources[near.source]]
+                    shared = query.reviews.aspects.toarray()[near.target, near.sources[near.source]]
                     likeness = [3 * shared - 3, -1 - 2 * shared]
-                    blocks[f"{side} mentions"] = _with_edges(near, averages.content[side], likeness)
-                    _add_polarity(near, averages.graph)
-        return blocks, {name: torch.from_numpy(array) for name, array in arrays.items()}
+                    block = blocks[f"{side} mentions"] = _with_edges(near, averages.content[side], likeness)
+                    places = near.review, near.sources[near.source]
+                    signs = averages.graph.edges.polarity[places] if len(near.review) else np.zeros(0)
+                    block.edata["content"] = torch.column_stack([block.edata["content"], _floats(signs)])
+        return RatedBatch(blocks, {name: torch.from_numpy(array) for name, array in arrays.items()})
 
 
-def _with_edges(near: Neighbourhood, content: Vectors, likeness: list[np.ndarray]) -> object:
+def _with_edges(near: Neighbourhood, content: Vectors, likeness: list[np.ndarray]) -> Any:
     near.block.edata["content"] = _floats(content.take(near.review, 0))
     near.block.edata["likeness"] = _floats(np.column_stack(likeness))
     return near.block
 
 
-def _add_polarity(near: Neighbourhood, graph: ReviewGraph) -> None:
-    """Gives the content of mention edges a last column, unless the model is of format 1 and has none."""
-    if graph.edges.polarity.shape[1]:
-        places = near.review, near.sources[near.source]
-        signs = graph.edges.polarity[places] if len(near.review) else np.zeros(0)
-        near.block.edata["content"] = torch.column_stack([near.block.edata["content"], _floats(signs)])
-
-
-def _likeness(averages: Averages, batch: Batch, near: Neighbourhood, other: str) -> list[np.ndarray]:
+def _likeness(averages: Averages, query: Query, near: Neighbourhood, other: str) -> list[np.ndarray]:
     """How like the review each edge is: in date (three ways), topic, its far end's topics, and verdict."""
-    edges, reviews = averages.graph.edges, batch.reviews
-    days = np.abs(batch.day.take(near.target) - edges.day.take(near.review)).astype(np.float32)
+    edges, reviews = averages.graph.edges, query.reviews
+    days = np.abs(query.day.take(near.target) - edges.day.take(near.review)).astype(np.float32)
     days[np.isnan(days)] = 365
     peer = averages.topic(reviews.pairs, other)
-    if other in batch.hidden:
-        peer[batch.hidden[other]] = 0
+    if other in query.hidden:
+        peer[query.hidden[other]] = 0
 
     def alike(of_reviews: Vectors, of_graph: Vectors, rows: Numbers) -> Vectors:
         return 4 * np.einsum("ij,ij->i", of_reviews.take(near.target, 0), of_graph.take(rows, 0)) - 1

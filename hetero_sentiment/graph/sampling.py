@@ -1,6 +1,5 @@
 """The neighbours that each review reads, as DGL blocks."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,15 +7,15 @@ import numpy as np
 import pandas as pd
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from hetero_sentiment.graph.backend import dgl, seeded
-from hetero_sentiment.graph.edges import OTHER, UNSEEN, Edges, Numbers, Pairs, ranges
+from hetero_sentiment.graph.edges import OTHER, UNSEEN, Edges, Numbers, Pairs
 from hetero_sentiment.graph.heterograph import Relation, ReviewGraph
+from hsent_core.batching import ranges
 
 MAX_NEIGHBOURS = 1024
 """Inference reads every edge of a node up to this many, so that a huge node cannot blow up a batch."""
-STANDS_FOR = "stands for"
+INVERSE_SAMPLING_RATE = "inverse sampling rate"
 """In a sampled block's `dstdata`: for how many of the edges that inference would read each one stands."""
 
 
@@ -29,7 +28,7 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Batch:
+class Query:
     """Reviews to sample for."""
 
     reviews: Edges
@@ -43,12 +42,6 @@ class Batch:
     @property
     def day(self) -> NDArray[np.float64]:
         return np.where(self.hidden.get("date", False), np.nan, self.reviews.day)
-
-
-Blocks = dict[str, Any]
-Features = dict[str, Tensor]
-Sampler = Callable[[Batch], tuple[Blocks, Features]]
-"""Gives what a network's `forward` takes: DGL blocks, and tensors with a row for each review."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +83,9 @@ def neighbourhood(
         read = np.minimum(
             graph.heterograph.in_degrees(torch.from_numpy(nodes), relation).numpy(), MAX_NEIGHBOURS
         )
-        block.dstdata[STANDS_FOR] = torch.from_numpy((read / counts.clip(1))[inverse, None]).float()
+        block.dstdata[INVERSE_SAMPLING_RATE] = torch.from_numpy(
+            (read / counts.clip(1))[inverse, None]
+        ).float()
     return Neighbourhood(block, distinct, source, target[kept], review[kept])
 
 

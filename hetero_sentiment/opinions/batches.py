@@ -12,7 +12,7 @@ from hetero_sentiment.opinions.labels import Example, first_tokens
 from hetero_sentiment.opinions.segments import word_spans
 from hsent_core.encoder import Encoder
 
-Rows = NDArray[np.intp]
+Numbers = NDArray[np.intp]
 
 _TEXTS_AT_ONCE = 4096
 _BATCHES_SORTED_TOGETHER = 20
@@ -44,7 +44,7 @@ class Tokens:
         )
         return cls(flat_ids, lengths, lengths.cumsum() - lengths, flat_words)
 
-    def places(self, rows: Rows) -> tuple[Tensor, Tensor]:
+    def places(self, rows: Numbers) -> tuple[Tensor, Tensor]:
         """For these texts, (texts, longest): where each token is in `ids`, and whether it is no padding."""
         steps = torch.arange(self.lengths[rows].max(), device=self.ids.device)
         bounds = torch.from_numpy(np.stack([self.starts[rows], self.lengths[rows]]))
@@ -60,7 +60,7 @@ class Tokens:
         targets[self.of_words[last]] = words[last]  # Words may share a token, as the dots of "..." do.
         return targets
 
-    def by_length(self, rows: Rows, tokens: int) -> Iterator[Rows]:
+    def by_length(self, rows: Numbers, tokens: int) -> Iterator[Numbers]:
         """Batches of like length, of about so many tokens with their padding."""
         rows = rows[np.argsort(-self.lengths[rows], kind="stable")]
         while len(rows):
@@ -68,7 +68,7 @@ class Tokens:
             yield rows[:size]
             rows = rows[size:]
 
-    def shuffled(self, repeats: NDArray[np.floating], tokens: int, seed: int) -> list[Rows]:
+    def shuffled(self, repeats: NDArray[np.floating], tokens: int, seed: int) -> list[Numbers]:
         """Batches in a random order, in which each text comes `repeats` times on average."""
         rng = np.random.default_rng(seed)
         counts = (repeats + rng.random(len(repeats))).astype(int)

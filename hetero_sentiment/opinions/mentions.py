@@ -17,7 +17,7 @@ from hetero_sentiment.opinions.labels import (
     TONE,
     Floats,
 )
-from hetero_sentiment.opinions.segments import Span, Spans, clause_spans, sentence_spans
+from hetero_sentiment.opinions.segments import Offsets, Spans, clause_spans, sentence_spans
 
 _DECIMALS = 3
 _COMPOUND = re.compile(r"\b\w+(?:-\w+)+")
@@ -62,7 +62,9 @@ class Thresholds:
     """That there is a complaint, for each star past the first: in a happy text, a faint one is a slip."""
 
 
-def believed(mentions: list[Mention], stars: float, thresholds: Thresholds) -> list[Mention]:
+def without_doubtful_complaints(
+    mentions: list[Mention], stars: float, thresholds: Thresholds
+) -> list[Mention]:
     """The mentions of a text with these `stars`, less the complaints that are too faint for it."""
     least = thresholds.per_star * (stars - 1)
     return [one for one in mentions if one.polarity != "negative" or one.confidence >= least]
@@ -80,7 +82,7 @@ def find_mentions(
     for sentence in sentence_spans(passage):
         quoted = passage[slice(*sentence)]
         clauses = clause_spans(passage, sentence) or [sentence]
-        terms: dict[Span, list[Mention]] = {clause: [] for clause in clauses}
+        terms: dict[Offsets, list[Mention]] = {clause: [] for clause in clauses}
         for run in _runs(in_term > thresholds.term, goes_on, _within(words, sentence)):
             start, end = int(words[run.start, 0]), int(words[run.stop - 1, 1])
             if any(map(str.isalnum, term := passage[start:end])):
@@ -101,7 +103,7 @@ def find_mentions(
                     yield Mention(None, None, None, polarity, sure, passage[slice(*clause)], quoted)
 
 
-def _within(words: Spans, span: Span) -> slice:
+def _within(words: Spans, span: Offsets) -> slice:
     """The words that a span of characters touches."""
     return slice(int(words[:, 1].searchsorted(span[0], "right")), int(words[:, 0].searchsorted(span[1])))
 

@@ -11,7 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from hetero_sentiment.opinions.batches import Rows, Tokens
+from hetero_sentiment.opinions.batches import Numbers, Tokens
 from hetero_sentiment.opinions.labels import STARS, TASKS, Example, Floats
 from hsent_core.atomic import atomic
 from hsent_core.encoder import Encoder
@@ -123,7 +123,7 @@ class Network(nn.Module):
                     torch.save([part.state_dict() for part in parts], partial)
 
     def _loss(
-        self, tokens: Tokens, rows: Rows, words: Tensor, stars: Tensor, masked: float, seed: int
+        self, tokens: Tokens, rows: Numbers, words: Tensor, stars: Tensor, masked: float, seed: int
     ) -> Tensor:
         places, mask = tokens.places(rows)
         hidden = torch.from_numpy(np.random.default_rng(seed).random(places.shape) < masked).to(mask.device)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-Span = tuple[int, int]
+Offsets = tuple[int, int]
 Spans = NDArray[np.int64]  # (n, 2)
 
 PASSAGE_CHARACTERS = 800  # About 180 tokens. Longer ones cost more for each token, and tag no better.
@@ -43,22 +43,22 @@ def word_spans(text: str) -> Spans:
     return np.array([word.span() for word in _WORD.finditer(text)], dtype=np.int64).reshape(-1, 2)
 
 
-def sentence_spans(text: str) -> list[Span]:
+def sentence_spans(text: str) -> list[Offsets]:
     """Sentences, with their full stops. Together they hold every word."""
     ends = [end.end() for end in _SENTENCE_END.finditer(text)]
     spans = (_stripped(text, start, end) for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
     return [(start, end) for start, end in spans if start < end]
 
 
-def clause_spans(text: str, sentence: Span) -> list[Span]:
+def clause_spans(text: str, sentence: Offsets) -> list[Offsets]:
     """The clauses of a sentence, without the commas and conjunctions between them.
 
     A fragment of a few words stays with its neighbour, as in "Sadly, it broke" and "The screen is big,
     bright and sharp", unless a word like "but" stands between them.
     """
-    clauses: list[Span] = []
+    clauses: list[Offsets] = []
     for side in _between(_CONTRAST, text, sentence):
-        joined: list[Span] = []
+        joined: list[Offsets] = []
         waiting = False  # The side has opened with a fragment.
         for start, end in _between(_PAUSE, text, side):
             short = len(_LETTERS.findall(text, start, end)) <= _FRAGMENT_WORDS
@@ -71,9 +71,9 @@ def clause_spans(text: str, sentence: Span) -> list[Span]:
     return clauses
 
 
-def passage_spans(text: str, sentences: list[Span]) -> list[Span]:
+def passage_spans(text: str, sentences: list[Offsets]) -> list[Offsets]:
     """Runs of whole sentences, each read by the encoder in one pass. An endless sentence is cut at spaces."""
-    passages: list[Span] = []
+    passages: list[Offsets] = []
     for start, end in sentences:
         if passages and end - passages[-1][0] <= PASSAGE_CHARACTERS:
             passages[-1] = (passages[-1][0], end)
@@ -87,7 +87,7 @@ def passage_spans(text: str, sentences: list[Span]) -> list[Span]:
     return passages
 
 
-def _between(separator: re.Pattern[str], text: str, span: Span) -> Iterator[Span]:
+def _between(separator: re.Pattern[str], text: str, span: Offsets) -> Iterator[Offsets]:
     """The stretches of `span` between separators, if they hold a letter or a digit."""
     cuts = [cut.span() for cut in separator.finditer(text, *span)]
     starts, ends = [span[0], *(end for _, end in cuts)], [*(start for start, _ in cuts), span[1]]
@@ -98,6 +98,6 @@ def _between(separator: re.Pattern[str], text: str, span: Span) -> Iterator[Span
             yield first, first + len(text[first:end].rstrip(_CLOSING))
 
 
-def _stripped(text: str, start: int, end: int) -> Span:
+def _stripped(text: str, start: int, end: int) -> Offsets:
     piece = text[start:end]
     return end - len(piece.lstrip()), start + len(piece.rstrip())

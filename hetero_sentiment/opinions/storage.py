@@ -1,9 +1,10 @@
 """A tagger's folder: an adapter, the heads, and settings. docs/formats.md describes it."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
+from pydantic import BaseModel
 from safetensors.numpy import load_file, save_file
 
 from hetero_sentiment.opinions.languages import shipped_name
@@ -18,6 +19,13 @@ FORMAT = 1
 FILES = _SETTINGS, _ADAPTER, _HEADS = ("tagger.json", "adapter.safetensors.gz", "heads.safetensors")
 
 _SHIPPED = Path(__file__).with_name("shipped")
+
+
+class _Settings(BaseModel):
+    format: int = FORMAT
+    encoder: str
+    thresholds: Thresholds
+    sha256: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -36,14 +44,14 @@ class TaggerFolder:
         if not (path / _SETTINGS).is_file():
             raise DataError(f"{path} is not a tagger: it has no {_SETTINGS}. Make one with hsent tagger fit.")
         try:
-            settings = json.loads((path / _SETTINGS).read_bytes())
-            if (found := settings["format"]) <= FORMAT:
+            stored = json.loads((path / _SETTINGS).read_bytes())
+            if (found := stored["format"]) <= FORMAT:
+                settings = _Settings(**stored)
                 for file in (_ADAPTER, _HEADS):
-                    if sha256(path / file) != settings["sha256"][file]:
+                    if sha256(path / file) != settings.sha256[file]:
                         raise ValueError(f"{file} has changed")
-                thresholds = Thresholds(**{name: float(v) for name, v in settings["thresholds"].items()})
-                return cls(path, str(settings["encoder"]), thresholds, load_file(path / _HEADS))
-        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+                return cls(path, settings.encoder, settings.thresholds, load_file(path / _HEADS))
+        except (OSError, ValueError, KeyError, TypeError) as error:
             raise DataError(f"The tagger {path} is damaged ({first_line(error)}). Copy it again.") from error
         raise DataError(
             f"The tagger {path} has format {found}, from a newer version. Upgrade hetero-sentiment."
@@ -62,13 +70,9 @@ def write_tagger(path: Path, base: str, tuned: Weights, heads: Weights, threshol
             partial / _ADAPTER, load_file(Checkpoint.find(base).folder / "model.safetensors"), tuned
         )
         save_file(dict(heads), partial / _HEADS)
-        settings = {
-            "format": FORMAT,
-            "encoder": base,
-            "thresholds": asdict(thresholds),
-            "sha256": {file: sha256(partial / file) for file in (_ADAPTER, _HEADS)},
-        }
-        (partial / _SETTINGS).write_text(json.dumps(settings, indent=1) + "\n")
+        digests = {file: sha256(partial / file) for file in (_ADAPTER, _HEADS)}
+        settings = _Settings(encoder=base, thresholds=thresholds, sha256=digests)
+        (partial / _SETTINGS).write_text(settings.model_dump_json(indent=1) + "\n")
 
 
 def check_destination(path: Path) -> None:

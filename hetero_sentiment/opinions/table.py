@@ -1,13 +1,12 @@
 """Readings beside the user's own columns: the table of mentions, and a record for each text."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from hetero_sentiment.opinions.mentions import Reading
-from hsent_core.tables import cell_text, name_key
+from hetero_sentiment.reviews.reading import Chunk
+from hsent_core.tables import beside, cell_text, name_key
 
 COLUMNS = {
     "row": "int64",
@@ -23,54 +22,35 @@ COLUMNS = {
 """The table of mentions opens with these. An input column of the same name becomes `input_NAME`."""
 
 
-class Rows(NamedTuple):
-    """Consecutive rows of a table."""
-
-    first: int  # The number of the first, counted from 1.
-    others: pd.DataFrame  # Every column but the text.
-    texts: list[str]
-
-
-def numbered(pieces: Iterable[tuple[pd.DataFrame, list[str]]]) -> Iterator[Rows]:
-    first = 1
-    for others, texts in pieces:
-        yield Rows(first, others, texts)
-        first += len(texts)
-
-
-def mention_table(rows: Rows, readings: Sequence[Reading], themes: list[str] | None = None) -> pd.DataFrame:
-    """A row for each mention. A text without one has no row. `themes` has one for each mention."""
+def mention_table(readings: Sequence[Reading], first: int = 1) -> pd.DataFrame:
+    """A row for each mention. A text without one has no row."""
     found = [
         {"row": row, **vars(mention), "stars": reading.stars}
-        for row, reading in enumerate(readings, rows.first)
+        for row, reading in enumerate(readings, first)
         for mention in reading.mentions
     ]
-    table = pd.DataFrame(found, columns=list(COLUMNS)).astype(COLUMNS)
+    return pd.DataFrame(found, columns=list(COLUMNS)).astype(COLUMNS)
+
+
+def with_columns(chunk: Chunk, readings: Sequence[Reading], themes: list[str] | None = None) -> pd.DataFrame:
+    """The table of mentions, with any `themes`, one for each, and then the user's own columns."""
+    table = mention_table(readings, chunk.first)
     if themes is not None:
         table["theme"] = pd.array(themes, "string")
-    others = rows.others.iloc[table["row"].to_numpy(np.intp) - rows.first].reset_index(drop=True)
-    for name in set(table.columns) & set(others.columns):
-        spare = f"input_{name}"
-        while spare in others.columns:
-            spare = f"input_{spare}"
-        others = others.rename(columns={name: spare})
-    return pd.concat([table, others], axis=1)
+    return beside(table, chunk.others().iloc[table["row"] - chunk.first].reset_index(drop=True))
 
 
-def text_records(rows: Rows, readings: Sequence[Reading], themes: list[str] | None = None) -> pd.DataFrame:
+def text_records(chunk: Chunk, readings: Sequence[Reading], themes: list[str] | None = None) -> pd.DataFrame:
     """A row for each text: its `id`, or else its row, with `stars` and `mentions`."""
-    named = [place for place, name in enumerate(rows.others.columns) if name_key(name) == "id"]
-    ids = rows.others.iloc[:, named[0]].tolist() if named else [None] * len(readings)
+    named = [place for place, name in enumerate(chunk.given.columns) if name_key(name) == "id"]
+    ids = chunk.given.iloc[:, named[0]].tolist() if named else [None] * len(readings)
+    more = iter([{"theme": theme} for theme in themes or ()])
     records = [
         (
             given if cell_text(given) else row,
             reading.stars,
-            [dict(vars(mention)) for mention in reading.mentions],
+            [vars(one) | next(more, {}) for one in reading.mentions],
         )
-        for row, (given, reading) in enumerate(zip(ids, readings, strict=True), rows.first)
+        for row, (given, reading) in enumerate(zip(ids, readings, strict=True), chunk.first)
     ]
-    for fields, theme in zip(
-        (fields for record in records for fields in record[2]), themes or (), strict=False
-    ):
-        fields["theme"] = theme
     return pd.DataFrame(records, columns=["id", "stars", "mentions"], dtype=object)

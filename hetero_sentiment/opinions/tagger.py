@@ -8,15 +8,18 @@ import numpy as np
 import pandas as pd
 
 from hetero_sentiment.opinions.labels import STARS, Floats, first_tokens
-from hetero_sentiment.opinions.mentions import Mention, Reading, believed, find_mentions
-from hetero_sentiment.opinions.segments import Span, passage_spans, sentence_spans, word_spans
+from hetero_sentiment.opinions.mentions import Mention, Reading, find_mentions, without_doubtful_complaints
+from hetero_sentiment.opinions.segments import Offsets, passage_spans, sentence_spans, word_spans
 from hetero_sentiment.opinions.storage import TaggerFolder
-from hetero_sentiment.opinions.table import mention_table, numbered
+from hetero_sentiment.opinions.table import with_columns
+from hetero_sentiment.reviews.conventions import Conventions
 from hetero_sentiment.reviews.options import ReadOptions
-from hetero_sentiment.reviews.texts import iter_texts
+from hetero_sentiment.reviews.reading import TEXT_ONLY, Chunk, stream
 from hsent_core.encoder import Encoder
 from hsent_core.errors import UsageError
 from hsent_core.progress import Progress, silent
+
+TEXTS_AT_ONCE = 512
 
 
 class OpinionTagger:
@@ -69,7 +72,9 @@ class OpinionTagger:
             stars = (
                 round(float(_softmax(self._logits("stars", total / tokens)) @ STARS), 2) if tokens else None
             )
-            yield Reading(believed(mentions, stars, self._folder.thresholds) if stars else [], stars)
+            yield Reading(
+                without_doubtful_complaints(mentions, stars, self._folder.thresholds) if stars else [], stars
+            )
 
     def tag_table(
         self,
@@ -82,9 +87,9 @@ class OpinionTagger:
         the text's `stars`, and the table's other columns. `read` names the text column, if need be.
         """
         tables = []
-        for rows in numbered(iter_texts(source, read or ReadOptions())):
-            tables.append(mention_table(rows, list(self.read(rows.texts))))
-            progress("Tagging", rows.first + len(rows.texts) - 1, None)
+        for chunk in text_chunks(source, read or ReadOptions()):
+            tables.append(with_columns(chunk, list(self.read(chunk.texts()))))
+            progress("Tagging", chunk.first + len(chunk) - 1, None)
         return pd.concat(tables, ignore_index=True)
 
     def _logits(self, head: str, vectors: np.ndarray) -> Floats:
@@ -93,7 +98,12 @@ class OpinionTagger:
         return np.einsum("...d,od->...o", vectors, weights) + bias
 
 
-def _passages(text: str) -> list[Span]:
+def text_chunks(source: pd.DataFrame | str | Path, read: ReadOptions) -> Iterator[Chunk]:
+    """No title joins a text unasked, so that offsets count in the user's own cell."""
+    return stream(source, read, TEXT_ONLY, Conventions(titles=False), rows=TEXTS_AT_ONCE)
+
+
+def _passages(text: str) -> list[Offsets]:
     """An empty text has one empty passage, so that the encoder never reads far ahead of the heads."""
     if not isinstance(text, str):
         raise UsageError(f"A text must be a str, not {type(text).__name__}. For a table, call tag_table.")

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import time
 import weakref
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -15,8 +15,7 @@ import pandas as pd
 from hetero_sentiment.ratings.aspects.effects import aspect_effects
 from hetero_sentiment.ratings.evaluation.held_out import rows_of_split
 from hetero_sentiment.ratings.evaluation.metrics import evaluation
-from hetero_sentiment.ratings.families import family_for
-from hetero_sentiment.ratings.features.workers import workers
+from hetero_sentiment.ratings.families.presets import family_for
 from hetero_sentiment.ratings.inference.erasure import forgotten
 from hetero_sentiment.ratings.inference.explanations import explanation
 from hetero_sentiment.ratings.inference.predictor import Predictor
@@ -25,19 +24,21 @@ from hetero_sentiment.ratings.inference.updates import updated
 from hetero_sentiment.ratings.report.page import report_page
 from hetero_sentiment.ratings.settings import chosen_settings
 from hetero_sentiment.ratings.storage import model_folder
-from hetero_sentiment.ratings.streaming import rows_to_predict, with_predictions
+from hetero_sentiment.ratings.streaming import chunks_to_predict, predictions, with_predictions
 from hetero_sentiment.ratings.training.checkpoints import checkpoint_path
 from hetero_sentiment.ratings.training.pipeline import Run, train_model
 from hetero_sentiment.ratings.training.processes import processes
+from hetero_sentiment.reviews.cells import from_records
 from hetero_sentiment.reviews.in_memory import Data, as_source
 from hetero_sentiment.reviews.options import ReadOptions
-from hetero_sentiment.reviews.reading import Reviews, load_reviews
 from hetero_sentiment.reviews.sources import Source
+from hetero_sentiment.reviews.table import Reviews, load_reviews
 from hsent_core.atomic import atomic, refuse_overwrite
 from hsent_core.encoder.hardware import choose_device
 from hsent_core.errors import UsageError
 from hsent_core.locks import claimed
 from hsent_core.progress import Progress, silent
+from hsent_core.workers import Workers
 
 
 class RatingModel:
@@ -62,7 +63,7 @@ class RatingModel:
     __copy__ = __deepcopy__
 
     def __repr__(self) -> str:
-        preset, reviews = self._predictor.family.config.preset, len(self._predictor.graph.edges)
+        preset, reviews = self._predictor.family.settings.preset, len(self._predictor.graph.edges)
         return f"<RatingModel: {preset}, {reviews:,} reviews in its graph>"
 
     @classmethod
@@ -71,7 +72,7 @@ class RatingModel:
         return cls(*model_folder.load(Path(folder), device))
 
     def save(self, folder: str | Path) -> None:
-        """Write a self-contained folder. It may replace another model, and does so whole or not at all."""
+        """Write a self-contained folder. It may replace a model, whole or not at all, but no rival update."""
         model_folder.save(self._predictor, self._record, Path(folder))
 
     @property
@@ -85,9 +86,28 @@ class RatingModel:
         `data` is a DataFrame, a file, a list or Series of texts, or records with `text`, `user` and so on.
         """
         source, read = as_source(data), read or ReadOptions()
-        pieces = rows_to_predict(self._predictor, source, read, self._record.conventions, self._warned)
-        found = [with_predictions(self._predictor, rows) for rows in pieces]
+        chunks = chunks_to_predict(self._predictor, source, read, self._record.conventions, self._warned)
+        found = [with_predictions(self._predictor, chunk) for chunk in chunks]
         return found[0] if len(found) == 1 else pd.concat(found)
+
+    def predict_records(self, records: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+        """`predicted`, `expected` and `probabilities` for records with a `text`, `user` and so on.
+
+        For a few reviews this is quicker than `predict`, since it builds no table around them.
+        """
+        reviews = from_records(records, placeholders=self._record.conventions.placeholders)
+        columns = predictions(self._predictor, reviews)
+        ratings = [name.removeprefix("p_") for name in list(columns)[2:]]
+        return [
+            {
+                "predicted": predicted,
+                "expected": expected,
+                "probabilities": dict(zip(ratings, rest, strict=True)),
+            }
+            for predicted, expected, *rest in zip(
+                *(column.tolist() for column in columns.values()), strict=True
+            )
+        ]
 
     def evaluate(
         self,
@@ -149,7 +169,7 @@ class RatingModel:
         return RatingModel(*forgotten(self._predictor, self._record, user=user, product=product))
 
     def _read(self, data: Source, read: ReadOptions | None, progress: Progress) -> Reviews:
-        need_ids = self._predictor.family.has("graph")
+        need_ids = "" if self._predictor.family.has("graph") else None
         read, conventions = read or ReadOptions(), self._record.conventions
         return load_reviews(data, read, need_ids=need_ids, conventions=conventions, progress=progress)
 
@@ -202,11 +222,11 @@ def train(
         raise UsageError("Resuming needs the unfinished run's --out.")
     checkpoint = None if out is None else checkpoint_path(Path(out))
     with processes(device) as team, nullcontext() if out is None or team.rank else claimed(out):
-        read, advice = read or ReadOptions(), ", or train --without graph" * family.has("text")
-        ids = family.has("graph")
-        reviews = load_reviews(data, read, need_ids=ids, or_else=advice, spool=True, progress=progress)
-        with workers(ray, ray_address) as shared:
-            run = Run(device, team, shared, progress)
+        advice = ", or train --without graph" if family.has("text") else ""
+        need_ids = advice if family.has("graph") else None
+        reviews = load_reviews(data, read or ReadOptions(), need_ids=need_ids, spool=True, progress=progress)
+        run = Run(device, team, Workers(ray, ray_address), progress)
+        with run.workers.connected():
             predictor, record = train_model(reviews, family, run, checkpoint=checkpoint, resume=resume)
         record.summary["seconds"] = time.monotonic() - began
         model = RatingModel(predictor, record)

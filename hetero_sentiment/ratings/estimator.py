@@ -9,9 +9,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from hetero_sentiment.ratings.api import train
+from hetero_sentiment.reviews.conventions import Conventions
 from hetero_sentiment.reviews.in_memory import Data, as_source
 from hetero_sentiment.reviews.options import ReadOptions
-from hetero_sentiment.reviews.reading import iter_unrated
+from hetero_sentiment.reviews.reading import UNRATED, stream
 from hsent_core.errors import DataError
 
 
@@ -75,5 +76,6 @@ class RatingClassifier(ClassifierMixin, BaseEstimator):
 
     def _reviews(self, X: Data) -> pd.DataFrame:
         """Only the columns that a model reads, so that a rating or a split in `X` has no effect."""
-        table = pd.concat(cells for _, cells in iter_unrated(as_source(X), self.read or ReadOptions()))
+        chunks = stream(as_source(X), self.read or ReadOptions(), UNRATED, Conventions(), rows=10_000)
+        table = pd.concat(chunk.cells for chunk in chunks)
         return table.assign(date=pd.to_datetime(table["date"], unit="D"))

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from hetero_sentiment.reviews.columns import Columns
 from hetero_sentiment.reviews.dates import infer_order, parse_dates
 from hsent_core.tables import cell_text
+from hsent_core.tables.columns import Columns
 
 _SHOP = "amazon|kindle|google|tripadvisor|trustpilot|facebook|flipkart|walmart|etsy|ebay|yelp"
 _PLACEHOLDER = re.compile(
@@ -52,17 +52,19 @@ def text_cells(
             else ["\n".join(filter(None, row)) for row in zip(*parts, strict=True)]
         )
         cells[role] = joined or [""] * len(frame)
-    if placeholders:
+    if placeholders and "user" in cells:
         cells["user"] = _without_placeholders(cells["user"])
     return pd.DataFrame(cells, index=frame.index, dtype=object)
 
 
 def from_records(records: Sequence[Mapping[str, Any]], *, placeholders: bool) -> pd.DataFrame:
-    """Reviews to predict, from records that each have a `user`, `product`, `text` and `date`.
+    """Reviews to predict, from records with a `user`, `product`, `text` and `date`.
 
     They are read as a table's rows would be, without the milliseconds that finding its columns takes.
     """
-    cells = {role: [clean_text(one[role]) for one in records] for role in ("user", "product", "text", "date")}
+    cells = {
+        role: [clean_text(one.get(role)) for one in records] for role in ("user", "product", "text", "date")
+    }
     if placeholders:
         cells["user"] = _without_placeholders(cells["user"])
     days = DateReader(None)(pd.Series(cells.pop("date"), dtype=object), "the reviews")

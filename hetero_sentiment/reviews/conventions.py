@@ -1,4 +1,4 @@
-"""How a model's training table was read, so that later tables are read the same way."""
+"""How a table is read. A model keeps this of its training table, so that it knows those reviews again."""
 
 from dataclasses import dataclass, field
 
@@ -9,6 +9,11 @@ class Conventions:
     """For each role, the names that are tried before the usual ones."""
     rating_order: tuple[str, ...] = ()
     unrated: tuple[str, ...] = ()
-    first_release: bool = False
-    """For a model of format 1, whose fingerprints depend on it: columns go by their usual names alone,
-    no title joins the text, and a name such as "Anonymous" is a user like any other."""
+    usual_names_only: bool = False
+    """Whether a column goes by its usual name, whatever it holds."""
+    titles: bool = True
+    """Whether a review's title is put before its text."""
+    placeholders: bool = True
+    """Whether a name such as "Anonymous" stands for no user."""
+    by_day: bool = True
+    """Whether the day is part of what makes two signed reviews the same."""

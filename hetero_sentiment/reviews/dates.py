@@ -3,6 +3,8 @@
 import re
 import warnings
 from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,31 +16,14 @@ from hsent_core.errors import DataError
 _YEAR_LAST = re.compile(r"(\d\d?)([-/. ]) ?(\d\d?)(?:[-/.] ?|,? )(\d{4}|\d\d)((?:[ ,T].*)?)")
 _NUMBER = r"\d+(?:\.\d*)?(?:[eE]\+?\d\d?)?"
 _HAS_YEAR = re.compile(r"\d{4}|^\d\d?[- ][A-Za-z]{3,9}[- ]\d\d$")
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_MONTHS = {  # In German, French, Spanish, Portuguese, Italian and Dutch.
-    name: names.split()[0]
-    for names in (
-        "jan januar janvier enero janeiro gennaio januari",
-        "feb februar février febrero fevereiro febbraio februari",
-        "mar märz mars marzo março maart",
-        "apr avril abril aprile",
-        "may mai mayo maio maggio mei",
-        "jun juni juin junio junho giugno",
-        "jul juli juillet julio julho luglio",
-        "aug août agosto augustus",
-        "sep septembre septiembre setembro settembre",
-        "oct oktober octobre octubre outubro ottobre",
-        "nov novembre noviembre novembro",
-        "dec dezember décembre diciembre dezembro dicembre",
+_DAY, _WORD = r"\d\d?(?:\.|st|nd|rd|th|er|º)?", r"[^\W\d_]{3,}\.?"
+_IN_WORDS = (
+    re.compile(  # "Reviewed in Canada on March 14, 2024", "Stayed in March 2024", "4 de abril de 2024"
+        rf"\b(?:\d{{4}}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{{4}}"
+        rf"|(?:{_DAY} (?:of |de )?{_WORD}|{_WORD}(?: {_DAY})?),? (?:de )?\d{{4}})\b"
     )
-    for name in names.split()
-}
-_DAY = r"\d\d?(?:st|nd|rd|th)?"
-_IN_WORDS = re.compile(  # "Reviewed in Canada on March 14, 2024", "Stayed in March 2024"
-    rf"\b(?:\d{{4}}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{{4}}"
-    rf"|(?:{_DAY} (?:of )?{_MONTH}|{_MONTH}(?: {_DAY})?),? \d{{4}})\b",
-    re.IGNORECASE,
 )
+_LANGUAGES = ["en", "de", "es", "fr", "it", "nl", "pt"]
 _EXCEL_1970 = 25_569
 _MAX_CHARS = 64
 
@@ -67,19 +52,29 @@ def infer_order(cells: Sequence[str], place: Callable[[str], str]) -> str | None
 def parse_dates(cells: Sequence[str], order: str | None) -> NDArray[np.float64]:
     """Days since 1970 in UTC; NaN for a cell that is empty or no date."""
     days = {cell: _days(_year_first(cell, order)) for cell in set(cells)}
-    days |= {cell: _days(_year_first(_among_words(cell), order)) for cell, day in days.items() if day != day}
+    phrases = {cell: _year_first(_among_words(cell), order) for cell, day in days.items() if day != day}
+    days |= {cell: _days(_in_figures(phrase)) for cell, phrase in phrases.items()}
     return np.array([days[cell] for cell in cells], float)
 
 
 def _among_words(cell: str) -> str:
     """The one date in a short sentence, or the first of two if the sentence opens with "Reviewed"."""
-    if len(cell) > 2 * _MAX_CHARS:
-        return ""
-    english = re.sub(r"(?<=\d)(?:\.|er| de) | de (?=\d)", " ", cell)  # "4. April 2024", "4 de abril de 2024"
-    found = _IN_WORDS.findall(
-        re.sub(r"[^\W\d]+", lambda word: _MONTHS.get(word[0].lower(), word[0]), english)
-    )
+    found = _IN_WORDS.findall(cell) if len(cell) <= 2 * _MAX_CHARS else []
     return found[0] if len(found) == 1 or (found and cell.lower().startswith("review")) else ""
+
+
+@lru_cache(2**14)
+def _in_figures(phrase: str) -> str:
+    if not re.search(_WORD, phrase):
+        return phrase
+    import dateparser
+
+    settings: Any = {
+        "REQUIRE_PARTS": ["month", "year"],
+        "PREFER_DAY_OF_MONTH": "first",
+        "PARSERS": ["absolute-time"],
+    }
+    return str(dateparser.parse(phrase, languages=_LANGUAGES, settings=settings) or "")
 
 
 def _days(text: str) -> float:

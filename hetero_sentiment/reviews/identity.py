@@ -15,7 +15,7 @@ from hetero_sentiment.reviews.splits import fingerprints
 def identities(table: pd.DataFrame, *, by_day: bool = True) -> pd.DataFrame:
     """For each row: its `fingerprint`, `day` and `rating`, and whether it is `signed`, with user and text.
 
-    Without `by_day`, as in a model of format 1, a signed review has no day.
+    Without `by_day`, a signed review has no day.
     """
     signed = (table["user"] != "").to_numpy(bool) & np.fromiter(map(bool, table["text"]), bool)
     day = np.where(signed & (not by_day), np.nan, np.floor(table["date"].to_numpy(float)))

@@ -29,21 +29,8 @@ _IN_WORDS = [
 _NUMBER_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _NUMBER_WORD = re.compile(rf"\b(?:{'|'.join(_NUMBER_WORDS)})\b")
 _STARS = re.compile(r"([★⭐]+)(½?)☆*")
-_BLANKS = {
-    "",
-    "-",
-    "na",
-    "n/a",
-    "#n/a",
-    "nan",
-    "none",
-    "null",
-    "not applicable",
-    "not rated",
-    "no rating",
-    "unrated",
-}
-_BLANKS |= {"not applicable"}
+_BLANKS = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null"}
+_BLANKS |= {"not applicable", "not rated", "no rating", "unrated"}
 _MAX_CHARS = 80
 
 

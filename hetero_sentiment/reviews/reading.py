@@ -1,147 +1,94 @@
-"""Reading rated reviews whole, and streaming unrated ones."""
+"""The one reader: any source as chunks of rows, with their cells by role. `table.py` gathers them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 
 import pandas as pd
-from pandas.api.types import union_categoricals
 
-from hetero_sentiment.reviews.cells import DateReader, locator, text_cells
-from hetero_sentiment.reviews.columns import Columns, expected_names, find_columns
+from hetero_sentiment.reviews.cells import DateReader, text_cells
+from hetero_sentiment.reviews.columns import Wanted, expected_names, find_columns
 from hetero_sentiment.reviews.conventions import Conventions
 from hetero_sentiment.reviews.options import ReadOptions
-from hetero_sentiment.reviews.rated_rows import rated_rows, warn_of_unrated_code
-from hetero_sentiment.reviews.ratings import on_one_scale, read_ratings
 from hetero_sentiment.reviews.skipped import Skipped
-from hetero_sentiment.reviews.sources import Part, Source, is_demo, iter_parts, source_name
-from hetero_sentiment.reviews.spool import TextSpool
+from hetero_sentiment.reviews.sources import Source, iter_parts, source_name
 from hsent_core.errors import DataError
 from hsent_core.progress import Progress, silent
-from hsent_core.tables import Request, flatten
+from hsent_core.tables import Request, cell_text, flatten
+from hsent_core.tables.columns import Columns
 
-# The roles that are read. Those that a table must have map to the advice for one that lacks them.
-_UNRATED = {"user": "", "product": "", "text": "Name it with --text-col", "date": ""}
-_RATED = {"user": "", "product": "", "text": _UNRATED["text"], "rating": "Name it with --rating-col"}
-_RATED |= {"date": "", "split": ""}
-_IDS = ("user", "product")
-_DEFAULTS, _UNTRAINED = ReadOptions(), Conventions()
+TEXT_ONLY: Wanted = {"text": ""}
+UNRATED: Wanted = {"user": None, "product": None, "text": "", "date": None}
+_ROWS_READ = 50_000  # Many, so that columns and the order of dates are judged on many.
 
 
 @dataclass(frozen=True)
-class Reviews:
-    table: pd.DataFrame
-    """`user` and `product` (categorical) and `text`, each "" if missing; `rating`; `date` (days since
-    1970, or NaN); and `split` (train, dev or test; "" if the source has none)."""
-    name: str
-    synthetic: bool = False
-    skipped: dict[str, int] = field(default_factory=dict)
-    """How many rows were left out, by reason."""
-    conventions: Conventions = _UNTRAINED
-    """How the source was read."""
+class Chunk:
+    """Consecutive rows of one file. The frames share an index: each row's place in that file."""
+
+    file: str
+    first: int
+    """The number of the first row, counted from 1 through the whole source."""
+    given: pd.DataFrame
+    flat: pd.DataFrame
+    """As given, but with nested objects spread over dotted columns."""
+    columns: Columns
+    cells: pd.DataFrame
+    """Clean text for each wanted role, "" if missing."""
+
+    def __len__(self) -> int:
+        return len(self.given)
+
+    def texts(self) -> list[str]:
+        """Not cleaned, so that offsets into them are offsets into the user's cells, joined by line breaks."""
+        cells = self.flat.reindex(columns=self.columns["text"]).itertuples(index=False)
+        return ["\n".join(map(cell_text, row)) for row in cells]
+
+    def others(self) -> pd.DataFrame:
+        return self.given.drop(columns=self.columns["text"], errors="ignore")
 
 
-def load_reviews(
+def read_chunks(
     source: Source,
-    options: ReadOptions = _DEFAULTS,
-    *,
-    need_ids: bool = False,
-    or_else: str = "",
-    conventions: Conventions = _UNTRAINED,
-    spool: bool = False,
+    options: ReadOptions,
+    wanted: Wanted,
+    conventions: Conventions,
+    skipped: Skipped,
     progress: Progress = silent,
-) -> Reviews:
-    """Read a DataFrame, a file, a folder or archive of splits, or demo, imdb, yelp13 or yelp14.
-
-    With `need_ids`, a table without users or products is an error, whose advice ends with `or_else`.
-    With `spool` the texts are mapped from disk, in a column that should only be iterated over.
-    """
-    name = source_name(source)
-    skipped, dates = Skipped(options.skip_bad_rows), DateReader(options.date_order)
-    request = Request(
-        name, expected_names(options, conventions), options.encoding, on_bad_row=skipped.bad_row
-    )
-    roles = _RATED | {role: f"Name it with --{role}-col{or_else}" for role in _IDS if need_ids}
-    order, unrated = (
-        options.rating_words or conventions.rating_order,
-        options.unrated_codes or conventions.unrated,
-    )
-    parts: dict[str, pd.DataFrame] = {}
-    texts = TextSpool()
+) -> Iterator[Chunk]:
+    """Rows that are malformed in their file go to `skipped`. Columns are chosen on each file's first rows."""
+    expect, first = expected_names(options, conventions), 1
+    request = Request(source_name(source), expect, options.encoding, _ROWS_READ, skipped.bad_row)
     for part in iter_parts(source, request, progress):
-        pieces, stage = [], f"Reading {part.name}"
-        for _, cells, columns in _with_cells(part, options, conventions, roles):  # noqa: B007
-            piece = cells.astype(str).astype(dict.fromkeys(_IDS, "category"))
-            if spool:  # A text's opening stays, by which a row of totals is told.
-                piece = piece.assign(number=texts.add(cells["text"].tolist()), text=piece["text"].str[:16])
-            pieces.append(piece)
-            progress(stage, sum(map(len, pieces)), None)
-        cells = _joined(pieces).assign(split=part.split) if part.split else _joined(pieces)
-        progress(stage, len(cells), len(cells))
-        order = read_ratings(cells["rating"].unique(), order)[1]
-        cells = rated_rows(cells, order, unrated, part.name, skipped)
-        skipped.check(len(cells) + sum(map(len, parts.values())))
-        parts[part.name] = cells.assign(date=dates(cells["date"], part.name))
-        skipped.report(part.name)
-    table = _joined(list(parts.values())).reset_index(drop=True)
-    if table.empty:
-        raise DataError(f"{name} has no rated reviews. It needs rows with a rating and a text.")
-
-    def locate(cell: str) -> str:
-        file, cells = next((file, cells) for file, cells in parts.items() if (cells["rating"] == cell).any())
-        return locator(cells["rating"], file)(cell)
-
-    ratings = read_ratings(table["rating"].unique(), order)[0]
-    table["rating"] = table["rating"].map(on_one_scale(ratings, options.rating_scale, locate)).astype(float)
-    if spool:
-        table["text"] = texts.column(table.pop("number").to_numpy())
-    warn_of_unrated_code(table["rating"], name)
-    names = {role: list(map(str, found)) for role, found in columns.items() if role != "split"}
-    read_as = replace(conventions, columns=names, rating_order=order, unrated=unrated)
-    return Reviews(table, name, is_demo(source), dict(skipped.counts), read_as)
+        columns = None
+        for frame in part.frames:
+            flat = flatten(frame)
+            columns = columns or find_columns(flat, part.name, wanted, options, conventions)
+            cells = text_cells(flat, columns, wanted, placeholders=conventions.placeholders)
+            yield Chunk(
+                part.name,
+                first,
+                frame,
+                flat,
+                columns,
+                cells.assign(split=part.split) if part.split else cells,
+            )
+            first += len(frame)
 
 
-def iter_unrated(
-    source: Source,
-    options: ReadOptions = _DEFAULTS,
-    *,
-    rows: int = 10_000,
-    conventions: Conventions = _UNTRAINED,
-) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
-    """Yield every row, at most `rows` at a time: as it came, and as `user`, `product`, `text` and `date`.
-
-    The two frames share an index, and the second's `attrs["columns"]` says where each role was found.
-    Only a row that is malformed in its file is an error, or is skipped under `skip_bad_rows`.
-    """
-    skipped, dates = Skipped(options.skip_bad_rows), DateReader(options.date_order)
-    name, expect = source_name(source), expected_names(options, conventions)
-    # Long pieces, so that the order of dates is judged on many of them.
-    request, done = Request(name, expect, options.encoding, max(rows, 50_000), skipped.bad_row), 0
-    for part in iter_parts(source, request, silent):
-        for frame, cells, columns in _with_cells(part, options, conventions, _UNRATED):
-            skipped.check(done := done + len(frame))
-            cells["date"] = dates(cells["date"], part.name)
-            cells.attrs["columns"] = columns
-            for start in range(0, len(frame), rows):
-                piece = slice(start, start + rows)
-                yield (frame, cells) if len(frame) <= rows else (frame.iloc[piece], cells.iloc[piece])
-        skipped.report(part.name)
+def stream(
+    source: Source, options: ReadOptions, wanted: Wanted, conventions: Conventions, *, rows: int
+) -> Iterator[Chunk]:
+    """Every row, at most `rows` at a time, with any `date` as days since 1970."""
+    skipped, dates, done = Skipped(options.skip_bad_rows), DateReader(options.date_order), 0
+    for chunk in read_chunks(source, options, wanted, conventions, skipped):
+        skipped.check(done := done + len(chunk))
+        skipped.report(chunk.file)
+        if "date" in wanted:
+            chunk.cells["date"] = dates(chunk.cells["date"], chunk.file)
+        for start in range(0, len(chunk), rows):
+            given, flat, cells = (
+                part.iloc[start : start + rows] for part in (chunk.given, chunk.flat, chunk.cells)
+            )
+            yield Chunk(chunk.file, chunk.first + start, given, flat, chunk.columns, cells)
     if not done:
-        raise DataError(f"{name} has no rows. It needs at least one below the header.")
-
-
-def _with_cells(
-    part: Part, options: ReadOptions, conventions: Conventions, roles: dict[str, str]
-) -> Iterator[tuple[pd.DataFrame, pd.DataFrame, Columns]]:
-    """Each frame as it came, its cells by role, and the columns that were chosen on the first."""
-    columns = None
-    dotted = any("." in name for names in options.columns.values() for name in names)
-    for frame in part.frames:
-        flat = frame if conventions.first_release and not dotted else flatten(frame)
-        columns = columns or find_columns(flat, options, conventions, part.name, roles)
-        yield frame, text_cells(flat, columns, roles, placeholders=not conventions.first_release), columns
-
-
-def _joined(pieces: list[pd.DataFrame]) -> pd.DataFrame:
-    """`pd.concat`, but with ids still as integer codes."""
-    ids = {role: union_categoricals([piece[role] for piece in pieces]) for role in _IDS}
-    return pd.concat([piece.drop(columns=list(_IDS)) for piece in pieces]).assign(**ids)[pieces[0].columns]
+        raise DataError(f"{source_name(source)} has no rows. It needs at least one below the header.")

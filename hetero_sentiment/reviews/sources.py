@@ -18,7 +18,8 @@ from hsent_core.archives import is_archive, list_members, members
 from hsent_core.decoding import display_name
 from hsent_core.errors import DataError, UsageError
 from hsent_core.progress import Progress
-from hsent_core.tables import Request, is_table, iter_stream, open_source
+from hsent_core.tables import Request
+from hsent_core.tables.reading import is_table, iter_stream, open_source
 
 Source: TypeAlias = pd.DataFrame | str | Path
 DEMO = "demo"

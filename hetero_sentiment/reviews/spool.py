@@ -3,9 +3,8 @@
 import mmap
 import tempfile
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
-from typing import IO, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import IO
 
 import numpy as np
 import pandas as pd
@@ -16,9 +15,6 @@ from hsent_core.errors import DataError
 
 IN_MEMORY_BYTES = 2**24
 """A spool that is smaller than this never touches the disk."""
-ROWS_AT_ONCE = 2**15
-
-Item = TypeVar("Item")
 
 
 class Spool:
@@ -95,15 +91,3 @@ class TextSpool:
         buffers = np.cumsum(np.concatenate(self._lengths)), self._bytes.whole()
         texts = pa.LargeStringArray.from_buffers(self._count, *map(pa.py_buffer, buffers))
         return pd.arrays.ArrowExtensionArray(pa.DictionaryArray.from_arrays(numbers, texts))
-
-
-def slices(count: int, size: int | None = None) -> Iterator[slice]:
-    """`count` rows, a few at a time."""
-    size = size or ROWS_AT_ONCE
-    return (slice(start, min(start + size, count)) for start in range(0, count, size))
-
-
-def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch

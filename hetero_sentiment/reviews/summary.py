@@ -4,7 +4,7 @@ from typing import Any
 
 from hetero_sentiment.reviews.options import ROLES
 from hetero_sentiment.reviews.ratings import rating_label
-from hetero_sentiment.reviews.reading import Reviews
+from hetero_sentiment.reviews.table import Reviews
 
 
 def summarize(reviews: Reviews) -> dict[str, Any]:

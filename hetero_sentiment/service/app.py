@@ -10,8 +10,6 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from hetero_sentiment.opinions.tagger import OpinionTagger
-from hetero_sentiment.ratings.streaming import predictions
-from hetero_sentiment.reviews.cells import from_records
 from hetero_sentiment.service.bodies import MAX_TEXTS, Documents, Review, Reviews, Texts
 from hetero_sentiment.service.guard import Guard
 from hsent_core.errors import HsentError
@@ -48,23 +46,8 @@ def make_app(
     @app.post("/v1/predict")
     def predict(body: Reviews) -> dict[str, Any]:
         """Each review's likeliest and expected rating, and the probability of each rating."""
-        loaded = rating_model()
-        placeholders = not loaded._record.conventions.first_release
-        reviews = from_records(list(map(_cells, body.reviews)), placeholders=placeholders)
         with turn:
-            columns = predictions(loaded._predictor, reviews)
-        rows = zip(*(column.tolist() for column in columns.values()), strict=True)
-        ratings = [name.removeprefix("p_") for name in list(columns)[2:]]
-        return {
-            "predictions": [
-                {
-                    "predicted": predicted,
-                    "expected": expected,
-                    "probabilities": dict(zip(ratings, chances, strict=True)),
-                }
-                for predicted, expected, *chances in rows
-            ]
-        }
+            return {"predictions": rating_model().predict_records(list(map(_cells, body.reviews)))}
 
     @app.post("/v1/explain")
     def explain(body: Review) -> dict[str, Any]:

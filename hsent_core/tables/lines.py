@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
-from hsent_core.decoding import choose_encoding, wrong_encoding
+from hsent_core.decoding import detect_encoding, wrong_encoding
 from hsent_core.errors import DataError
 from hsent_core.tables.request import MAX_ROW_CHARS, Request
 
@@ -25,7 +25,7 @@ class Lines:
             sample += more  # A sample must not end in the middle of a character.
         self._stream = stream
         self._request = request
-        self._encoding = choose_encoding(bytes(sample), name=request.name, encoding=request.encoding)
+        self._encoding = request.encoding or detect_encoding(bytes(sample), request.name)
         self._newline = "" if re.match(r"[^\r\n]*\r(?!\n)", self.read(2**20)) else "\n"
 
     def __iter__(self) -> Iterator[str]:
@@ -39,16 +39,16 @@ class Lines:
                         f"{MAX_ROW_CHARS:,} characters. Shorten it, or put each record on its own line."
                     )
                 yield line.removeprefix("\ufeff")  # On any line, since files get joined with `cat`.
-        except UnicodeError as error:
-            raise wrong_encoding(self._request.name, self._encoding) from error
+        except (UnicodeError, LookupError) as error:
+            raise wrong_encoding(self._request.name, self._encoding, error) from error
 
     def read(self, limit: int) -> str:
         """The first `limit` characters, however long the lines."""
         self._stream.seek(0)
         try:
             return _Borrowed(self._stream, self._encoding, newline="").read(limit).removeprefix("\ufeff")
-        except UnicodeError as error:
-            raise wrong_encoding(self._request.name, self._encoding) from error
+        except (UnicodeError, LookupError) as error:
+            raise wrong_encoding(self._request.name, self._encoding, error) from error
 
 
 class _Borrowed(io.TextIOWrapper):

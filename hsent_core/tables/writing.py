@@ -4,7 +4,7 @@ import csv
 import gzip
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
@@ -113,3 +113,19 @@ def _jsonl_writer(emit: _Emit) -> Write:
             emit(to_json(dict(zip(names, cells, strict=True))) + "\n")
 
     return write
+
+
+def beside(ours: pd.DataFrame, theirs: pd.DataFrame, *, first: bool = True) -> pd.DataFrame:
+    """Our columns before, or after, the user's own for the same rows."""
+    theirs = theirs.set_axis(
+        [spare_name(name, ours.columns, theirs.columns) for name in theirs.columns], axis=1
+    )
+    return pd.concat([ours, theirs] if first else [theirs, ours], axis=1)
+
+
+def spare_name(column: Any, ours: Collection[str], theirs: Collection[Any]) -> Any:
+    """The name of a user's column, with `input_` before it if it is one of ours."""
+    name = column
+    while name in ours or (name != column and name in theirs):
+        name = f"input_{name}"
+    return name

@@ -49,8 +49,8 @@ def evaluate(
     extractors = {m: KeyphraseExtractor(m, **(options if m == "fitted" else without_ranker)) for m in methods}
     results = {}
     for method, extractor in extractors.items():
-        if extractor._ranker:
-            extractor._ranker.warn_if_fitted_on(documents)
+        if extractor.ranker:
+            extractor.ranker.warn_if_fitted_on(documents)
         started = time.perf_counter()
         if strict:
             ranked = extractor.rank_many(documents, max(CUTS), progress=progress)
@@ -77,8 +77,8 @@ def _rank_as_the_paper(
     extractor: KeyphraseExtractor, documents: list[Document], encoder_name: str | None, progress: Progress
 ) -> Iterator[list[str]]:
     # A method without an encoder still reads only as far as the others do, which a tokenizer decides.
-    encoder = extractor._encoder or Encoder(encoder_name or DEFAULT_ENCODER, device="cpu")
-    method = extractor._method
+    encoder = extractor.encoder or Encoder(encoder_name or DEFAULT_ENCODER, device="cpu")
+    method = extractor.method
     prepared = paper.prepare(documents, encoder, vectors=bool(method.window))
     for done, (analysis, windows) in enumerate(prepared, 1):
         yield paper.ranking(method, analysis, windows)

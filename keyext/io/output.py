@@ -4,7 +4,7 @@ import gzip
 import json
 import sys
 import tempfile
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice, pairwise
 from typing import IO, Any
@@ -40,6 +40,7 @@ def write_rows(results: Results, path: str | None, *, verbatim: bool = False) ->
     import pandas as pd
 
     from hsent_core.tables import cell_text, table_writer
+    from hsent_core.tables.writing import spare_name
 
     others: dict[str, None] = {}
     with table_writer(path, verbatim=verbatim) as write, tempfile.TemporaryFile("w+") as waiting:
@@ -48,21 +49,15 @@ def write_rows(results: Results, path: str | None, *, verbatim: bool = False) ->
             others |= dict.fromkeys(cells)
             ranked = [(document.id, n, p.text, p.score, len(p.spans)) for n, p in enumerate(phrases, 1)]
             print(json.dumps([ranked or [(document.id, None, None, None, None)], cells]), file=waiting)
-        types = _TYPES | {_unused_name(name, others): "string" for name in others}
+        types = _TYPES | {
+            spare_name(name, [name] if name.lower() in _TYPES else [], others): "string" for name in others
+        }
         waiting.seek(0)
         rows = (
             row + list(map(cells.get, others)) for ranked, cells in map(json.loads, waiting) for row in ranked
         )
         for batch in chain([list(islice(rows, 2000))], iter(lambda: list(islice(rows, 2000)), [])):
             write(pd.DataFrame(batch, columns=list(types)).astype(types))
-
-
-def _unused_name(column: str, others: Collection[str]) -> str:
-    """The input's own name for a column, with `input_` before it if that is one of ours."""
-    name = column
-    while name.lower() in _TYPES or (name != column and name in others):
-        name = f"input_{name}"
-    return name
 
 
 def write_page(results: Results, path: str | None, *, lang: str = "en") -> None:

@@ -86,7 +86,7 @@ def _read(
             raise DataError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
         return
 
-    from hsent_core.tables import open_source
+    from hsent_core.tables.reading import open_source
     from keyext.io.tables import read_records
 
     if path != "-":

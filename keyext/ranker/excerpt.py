@@ -1,4 +1,4 @@
-"""What a ranker of format 2 has the encoder read, and the features that come of it.
+"""What a ranker has the encoder read, and the features that come of it.
 
 The encoder reads a document's opening, and after that only a few words around the phrases that repeat
 most. So a book costs it no more than an article, and a subject that comes late is still seen.
@@ -11,7 +11,7 @@ import numpy as np
 
 from hsent_core.encoder import Encoder, Vectors, Window, unit
 from keyext.methods.method import Windows
-from keyext.ranker.features import WINDOW, Columns, Features, Indices, describe_text, weight
+from keyext.ranker.features import WINDOW, Columns, Indices, PhraseFeatures, describe_text, weight
 from keyext.text.candidates import Analysis, Candidate
 
 OPENING = 3000  # Characters.
@@ -35,15 +35,15 @@ class Excerpt:
     """How many of the first tokens are the title, or else the first sentence."""
 
 
-def describe(analysis: Analysis, opening: Windows, encoder: Encoder | None) -> Features:
-    assert encoder, "a ranker of format 2 always names one"
+def describe(analysis: Analysis, opening: Windows, encoder: Encoder | None) -> PhraseFeatures:
+    assert encoder, "such a ranker always names one"
     text, excerpt = read(analysis, opening, encoder)
     tokens = np.concatenate([window.vectors for window in excerpt.windows])
     vectors, columns = meaning(tokens, excerpt.places, excerpt.highlight)
-    return Features(text.shortlist, text.columns | dict(columns), vectors)
+    return PhraseFeatures(text.shortlist, text.columns | dict(columns), vectors)
 
 
-def read(analysis: Analysis, opening: Windows, encoder: Encoder) -> tuple[Features, Excerpt]:
+def read(analysis: Analysis, opening: Windows, encoder: Encoder) -> tuple[PhraseFeatures, Excerpt]:
     """The features that need no vectors, and the encoded excerpt. `opening` is encoded already."""
     text = describe_text(analysis, encoder.tokenizer)
     candidates = [analysis.candidates[index] for index in text.shortlist]

@@ -9,15 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from hsent_core.encoder import Encoder, Vectors, pool_spans, unit
+from hsent_core.batching import ranges
+from hsent_core.encoder import Vectors
 from keyext.methods.frequencies import idf
-from keyext.methods.method import Scores, Windows
+from keyext.methods.method import Scores
 from keyext.text.candidates import Analysis, Candidate, acronyms
 from keyext.text.words import composed
 
 SHORTLIST = 1000
 WINDOW = 256  # Tokens.
-_SAMPLED_OCCURRENCES = 8
 _NEIGHBOURS = {
     **{"noun": "NP", "adjective": "J", "participle": "GD", "determiner": "TS", "preposition": "I"},
     **{"link": "O", "verb": "V", "conjunction": "&", "comma": ",", "stop": ".", "break": "/", "number": "C"},
@@ -29,7 +29,7 @@ Columns = Iterator[tuple[str, NDArray]]
 
 
 @dataclass(frozen=True)
-class Features:
+class PhraseFeatures:
     """The features of the n candidates whose indices are `shortlist`. Each column is (n,)."""
 
     shortlist: list[int]
@@ -41,21 +41,11 @@ class Features:
         return np.array([self.columns[name] for name in names], dtype=np.float32).T
 
 
-def describe(analysis: Analysis, windows: Windows, encoder: Encoder | None) -> Features:
-    """The features of format 1, whose encoder reads the whole text."""
-    shortlist, phrases, columns = _without_encoder(analysis)
-    vectors = np.zeros((len(shortlist), 0), dtype=np.float32)
-    if encoder is not None:
-        vectors, meaning = _meaning(phrases, windows)
-        columns.update([*meaning, *_word_pieces(phrases, encoder.tokenizer)])
-    return Features(shortlist, columns, vectors)
-
-
-def describe_text(analysis: Analysis, tokenizer: Tokenizer) -> Features:
-    """The features of format 2 that need no vectors. `excerpt` adds the others."""
-    shortlist, phrases, columns = _without_encoder(analysis)
-    columns.update([*_word_pieces(phrases, tokenizer), *_prominence(phrases)])
-    return Features(shortlist, columns, np.zeros((len(shortlist), 0), dtype=np.float32))
+def describe_text(analysis: Analysis, tokenizer: Tokenizer) -> PhraseFeatures:
+    """The features that need no vectors. `excerpt` adds the others."""
+    shortlist, phrases, columns = without_encoder(analysis)
+    columns.update([*word_pieces(phrases, tokenizer), *_prominence(phrases)])
+    return PhraseFeatures(shortlist, columns, np.zeros((len(shortlist), 0), dtype=np.float32))
 
 
 def weight(candidate: Candidate) -> int:
@@ -63,9 +53,9 @@ def weight(candidate: Candidate) -> int:
     return (len(candidate.ranges) - 1) * min(candidate.key.count(" ") + 1, 3) ** 2
 
 
-def _without_encoder(analysis: Analysis) -> tuple[list[int], "_Phrases", dict[str, NDArray]]:
+def without_encoder(analysis: Analysis) -> tuple[list[int], "Phrases", dict[str, NDArray]]:
     shortlist = _shortlist(analysis.candidates)
-    phrases = _Phrases(analysis, [analysis.candidates[index] for index in shortlist])
+    phrases = Phrases(analysis, [analysis.candidates[index] for index in shortlist])
     columns = dict([*_grammar(phrases), *_spelling(phrases), *_position(phrases), *_repetition(phrases)])
     if analysis.language.code == "en":
         columns.update(_rarity(phrases))
@@ -78,7 +68,7 @@ def _shortlist(candidates: list[Candidate]) -> list[int]:
     return sorted(np.argsort(-np.array(weights), kind="stable")[:SHORTLIST].tolist())
 
 
-class _Phrases:
+class Phrases:
     """Candidates as flat arrays of their occurrences, and of the words of their first occurrences."""
 
     def __init__(self, analysis: Analysis, candidates: list[Candidate]) -> None:
@@ -88,7 +78,7 @@ class _Phrases:
         self.starts, self.ends = np.array([r for c in candidates for r in c.ranges]).T
         self.first = self.counts.cumsum() - self.counts
         self.lengths = (self.ends - self.starts)[self.first]
-        self.members = _concatenated_ranges(self.starts[self.first], self.lengths)
+        self.members = ranges(self.starts[self.first], self.lengths)
         self.first_member = self.lengths.cumsum() - self.lengths
         self.member_keys = [self.words.keys[index] for index in self.members.tolist()]
         self.key_counts = Counter(self.words.keys)
@@ -120,16 +110,12 @@ def _membership(kinds: str) -> NDArray[np.bool_]:
     return np.isin(np.arange(128), list(kinds.encode()))
 
 
-def _concatenated_ranges(starts: Indices, lengths: Indices) -> Indices:
-    return np.repeat(starts - lengths.cumsum() + lengths, lengths) + np.arange(lengths.sum())
-
-
-def _log_rank(values: NDArray) -> Scores:
+def log_rank(values: NDArray) -> Scores:
     """log(1 + how many values are greater)."""
     return np.log1p(len(values) - np.sort(values).searchsorted(values, side="right"))
 
 
-def _grammar(p: _Phrases) -> Columns:
+def _grammar(p: Phrases) -> Columns:
     for name, kinds in _NEIGHBOURS.items():
         is_kind = p.is_a(kinds)
         yield f"after_{name}", p.share(is_kind[p.starts - 1])
@@ -152,7 +138,7 @@ def _grammar(p: _Phrases) -> Columns:
     yield "document_names", np.full(len(p.counts), min(p.words.kinds.count("P") / p.size, 0.25))
 
 
-def _spelling(p: _Phrases) -> Columns:
+def _spelling(p: Phrases) -> Columns:
     spellings = [
         composed(p.words.cased[slice(*p.words.characters(*c.ranges[len(c.ranges) // 2]))])
         for c in p.candidates
@@ -173,7 +159,7 @@ def _spelling(p: _Phrases) -> Columns:
     yield "quoted", p.total(marks[p.starts - 1] & marks[p.ends]) > 0
 
 
-def _position(p: _Phrases) -> Columns:
+def _position(p: Phrases) -> Columns:
     first, last = p.starts[p.first], p.starts[p.first + p.counts - 1]
     yield "first_word", np.log1p(np.minimum(first, 15_000))
     yield "first_share", first / p.size
@@ -190,14 +176,14 @@ def _position(p: _Phrases) -> Columns:
     yield from p.summary("highlight_words", np.array([key in highlight for key in p.member_keys]))
 
 
-def _repetition(p: _Phrases) -> Columns:
+def _repetition(p: Phrases) -> Columns:
     # A book's counts are scaled to those of a long paper, the longest text that rankers have seen.
     scale = min(1, 15_000 / p.size)
     counts = {c.key: len(c.ranges) for c in p.analysis.candidates}
     yield "count", np.log1p((p.counts - 1) * scale)
     yield "repeated", p.counts > 1
-    yield "count_rank", _log_rank(p.counts)
-    yield "count_rank_by_length", _log_rank(p.counts * np.minimum(p.lengths, 3) ** 2)
+    yield "count_rank", log_rank(p.counts)
+    yield "count_rank_by_length", log_rank(p.counts * np.minimum(p.lengths, 3) ** 2)
     word_counts = np.array([p.key_counts[key] for key in p.member_keys])
     yield from p.summary("word_count", np.log1p((word_counts - 1) * scale))
     yield from p.summary("cohesion", np.minimum(np.repeat(p.counts, p.lengths) / word_counts, 1))
@@ -221,25 +207,25 @@ def _repetition(p: _Phrases) -> Columns:
     yield "acronym_count", np.log1p([counts.get(pairs.get(key, ""), 0) * scale for key in keys])
 
 
-def _prominence(p: _Phrases) -> Columns:
+def _prominence(p: Phrases) -> Columns:
     """How a phrase's repeats compare with those of the others, wherever in the text they stand."""
     whole = p.total(~p.is_a("JNP")[p.starts - 1] & ~p.is_a("JNP")[p.ends])
     for name, counts in {"count": p.counts, "whole": whole}.items():
         yield f"{name}_of_most", counts / max(counts.max(), 2)
         longer = counts * (p.lengths > 1)
         yield f"{name}_of_most_longer", longer / max(longer.max(), 2)
-    yield "whole_rank", _log_rank(whole)
+    yield "whole_rank", log_rank(whole)
     reach = p.starts[p.first + p.counts - 1] - p.starts[p.first]
     yield "density", np.log1p(100 * (p.counts - 1) / (reach + 200))
 
 
-def _rarity(p: _Phrases) -> Columns:
+def _rarity(p: Phrases) -> Columns:
     rarity = idf(key.rpartition(" ")[2] for key in p.member_keys)
     yield from p.summary("idf", rarity)
     phrase_rarity = idf(c.key for c in p.candidates)
     yield "phrase_idf", phrase_rarity
-    yield "tfidf_rank", _log_rank(p.counts * phrase_rarity)
-    yield "word_tfidf_rank", _log_rank(p.mean(rarity * [p.key_counts[k] for k in p.member_keys]) * p.lengths)
+    yield "tfidf_rank", log_rank(p.counts * phrase_rarity)
+    yield "word_tfidf_rank", log_rank(p.mean(rarity * [p.key_counts[k] for k in p.member_keys]) * p.lengths)
     nominal = p.is_a("JNPGD")
     for name, places in {"previous": p.starts[p.first] - 1, "next": p.ends[p.first]}.items():
         keys = [p.words.keys[place % p.size] for place in places.tolist()]
@@ -247,58 +233,9 @@ def _rarity(p: _Phrases) -> Columns:
         yield f"{name}_count", np.log(np.minimum([p.key_counts[key] for key in keys], 300)) * nominal[places]
 
 
-def _word_pieces(p: _Phrases, tokenizer: Tokenizer) -> Columns:
+def word_pieces(p: Phrases, tokenizer: Tokenizer) -> Columns:
     """Rarity in general text: a tokenizer's vocabulary is in order of frequency."""
     size = tokenizer.get_vocab_size()
     spellings = (composed(p.words.text[start:end]) for start, end in p.words.offsets[p.members].tolist())
     ids = [tokenizer.token_to_id(w.lower()) or tokenizer.token_to_id(f"▁{w}") or size for w in spellings]
     yield from p.summary("vocabulary", np.log(np.array(ids) / size))
-
-
-def _meaning(p: _Phrases, windows: Windows) -> tuple[Vectors, list[tuple[str, NDArray]]]:
-    sampled = np.minimum(p.counts, _SAMPLED_OCCURRENCES)
-    steps = _concatenated_ranges(np.zeros_like(sampled), sampled) * np.repeat(p.counts / sampled, sampled)
-    occurrences = np.repeat(p.first, sampled) + steps.astype(np.int64)
-    starts, lengths = p.starts[occurrences], (p.ends - p.starts)[occurrences]
-    inside = _concatenated_ranges(starts, lengths)
-    before, after = p.starts[p.first] - 1, p.ends[p.first]
-    nominal = p.is_a("JNPGD")
-    needed = np.unique(np.concatenate([inside, before[nominal[before]], after[nominal[after]]]))
-
-    offsets = p.words.offsets
-    spans = [(0, offsets[-1, 1]), (0, offsets[p.words.highlight - 1, 1]), *offsets[needed].tolist()]
-    pooled = pool_spans(windows, spans, "mean")
-    document, highlight, words = unit(pooled[0]), unit(pooled[1]), pooled[2:]
-    sizes = np.add.reduceat(lengths, sampled.cumsum() - sampled)
-    sums = np.add.reduceat(words[needed.searchsorted(inside)], sizes.cumsum() - sizes)
-    phrases = unit(sums)
-
-    columns: list[tuple[str, NDArray]] = []
-    # The product with the sum of all phrases is HGUKE's cross-phrase relevance.
-    for name, target in {
-        "document": document,
-        "highlight": highlight,
-        "phrases": unit(p.counts @ phrases),
-    }.items():
-        cosines = phrases @ target
-        columns += [
-            (f"cosine_{name}", cosines),
-            (f"cosine_{name}_rank", _log_rank(cosines) / np.log(len(cosines) + 1)),
-        ]
-        columns.append((f"cosine_{name}_z", (cosines - cosines.mean()) / (cosines.std() + 0.01)))
-    members = needed.searchsorted(p.members)
-    for name, values in {
-        "word_cosine": unit(words) @ document,
-        "word_norm": np.linalg.norm(words, axis=1),
-    }.items():
-        values = (values - values.mean()) / (values.std() + 0.01)
-        columns += p.summary(name, values[members])
-        for side, places in {"previous": before, "next": after}.items():
-            columns.append(
-                (f"{side}_{name}", values[needed.searchsorted(places) % len(needed)] * nominal[places])
-            )
-    for side, places in {"previous": before, "next": after}.items():
-        neighbours = unit(words[needed.searchsorted(places) % len(needed)])
-        columns.append((f"{side}_cosine", (neighbours * phrases).sum(1) * nominal[places]))
-    columns += p.summary("unity", (unit(words[members]) * np.repeat(phrases, p.lengths, axis=0)).sum(1))
-    return phrases, columns

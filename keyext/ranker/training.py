@@ -28,7 +28,7 @@ class Example:
     features: Vectors  # (n, f)
     vectors: NDArray[np.floating]  # (n, d), in half precision where memory is short.
     labels: NDArray[np.bool_]  # (n,)
-    stands_for: float = 1.0
+    negative_weight: float = 1.0
     """How many of the document's other candidates each one that is no keyphrase stands for."""
     corpus: int = 0
     """Whose `Habits` its labels follow."""
@@ -109,7 +109,7 @@ def train(
     for step in range(steps):
         optimiser.param_groups[0]["lr"] = rate * min(10 * (step + 1) / steps, (1 - step / steps) / 0.9)
         drawn = [_sample(examples[i], rng) for i in rng.choice(len(examples), DOCUMENTS_PER_STEP, p=chances)]
-        features, vectors, labels, stands_for, corpora = map(np.concatenate, zip(*drawn, strict=True))
+        features, vectors, labels, negative_weight, corpora = map(np.concatenate, zip(*drawn, strict=True))
         projected = torch.from_numpy(vectors).float() @ learnt["projection"] * _VECTOR_GAIN
         projected = projected * keep((len(labels), 1), _VECTOR_DROPOUT)
         inputs = torch.hstack([torch.from_numpy(start.standardise(features)), projected])
@@ -120,7 +120,7 @@ def train(
             theirs = own[0][corpora] * _HABIT_GAIN
             logits = logits + (inputs[:, habits.features] * theirs[:, :-1]).sum(1) + theirs[:, -1]
         loss = functional.binary_cross_entropy_with_logits(
-            logits, torch.from_numpy(labels).float(), torch.from_numpy(stands_for), reduction="sum"
+            logits, torch.from_numpy(labels).float(), torch.from_numpy(negative_weight), reduction="sum"
         )
         optimiser.zero_grad()
         loss.backward()
@@ -149,6 +149,6 @@ def with_linear_term(network: Network, slopes: dict[int, float], bias: float) ->
 def _sample(example: Example, rng: np.random.Generator) -> tuple[NDArray, ...]:
     chance = min(_NEGATIVES / len(example.labels), 1)
     kept = example.labels | (rng.random(len(example.labels)) < chance)
-    stands_for = np.where(example.labels[kept], 1, example.stands_for / chance).astype(np.float32)
-    corpora = np.full(len(stands_for), example.corpus)
-    return example.features[kept], example.vectors[kept], example.labels[kept], stands_for, corpora
+    negative_weight = np.where(example.labels[kept], 1, example.negative_weight / chance).astype(np.float32)
+    corpora = np.full(len(negative_weight), example.corpus)
+    return example.features[kept], example.vectors[kept], example.labels[kept], negative_weight, corpora

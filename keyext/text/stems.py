@@ -1,7 +1,6 @@
 """A word's key: the form that all its cases and inflections share.
 
-These rules are part of ranker format 1. The table of frequencies and the features of stored rankers
-are counted by key, so a changed rule changes their scores. `test_promises.py` pins the output.
+The table of frequencies and the features of stored rankers are counted by key, so these rules cannot change.
 """
 
 import re

@@ -17,7 +17,8 @@ from hsent_core.encoder import DEFAULT_ENCODER, Encoder
 from hsent_core.encoder.shallow import first_layers
 from keyext.fitting import label
 from keyext.ranker.excerpt import OPENING
-from keyext.ranker.ranker import SHIPPED, Ranker, fingerprint
+from keyext.ranker.ranker import Ranker, fingerprint
+from keyext.ranker.storage import DESIGNS, SHIPPED, save_ranker
 from keyext.ranker.training import Example, Habits, random_network, train
 from keyext.text.languages import MULTILINGUAL_ENCODER
 from recipes.keyphrases.corpora import JOINED, training_documents
@@ -86,7 +87,7 @@ def describe(data: Path, part: str, recipe: Recipe, encoder: Encoder) -> Describ
     documents = training_documents(data, part, recipe.parts[part][1])
     names: list[str] = []
     rng, examples, fingerprints = np.random.default_rng(0), [], []
-    for item in label(documents, language_of(part), encoder, format=2):
+    for item in label(documents, language_of(part), encoder, DESIGNS[2]):
         names = names or [
             name for name in item.features.columns if recipe.language or not ENGLISH_ONLY.search(name)
         ]
@@ -121,7 +122,7 @@ def fit_ranker(name: str, parts: dict[str, Described], without: str | None = Non
         features=features,
         network=train(start, examples, steps=500, rate=4e-3, decay=0.4, weights=weights, habits=habits),
         fingerprints=frozenset(seen for part in parts.values() for seen in part.fingerprints),
-        format=2,
+        design=DESIGNS[2],
         layers=LAYERS,
         part_discount=0.5,
     )
@@ -143,7 +144,7 @@ def main(argv: Sequence[str] | None = None) -> None:
             paths |= {corpus: args.left_out / f"{corpus}.json" for corpus in map(corpus_of, parts)}
             paths |= {f"duc2001:{fold}": args.cross_fitted / f"broad-{fold}.json" for fold in (0, 1)}
         for without, path in paths.items():
-            fit_ranker(name, parts, without).save(path)
+            save_ranker(fit_ranker(name, parts, without), path)
             print(path, flush=True)
 
 

@@ -18,7 +18,8 @@ from hsent_core.encoder import DEFAULT_ENCODER, Encoder
 from keyext.documents import Document
 from keyext.fitting import Labelled, label
 from keyext.methods import frequencies
-from keyext.ranker.ranker import SHIPPED, Ranker, fingerprint
+from keyext.ranker.ranker import Ranker, fingerprint
+from keyext.ranker.storage import DESIGNS, SHIPPED, save_ranker
 from keyext.ranker.training import random_network, train
 from keyext.text.candidates import CandidateFinder
 from keyext.text.languages import MULTILINGUAL_ENCODER
@@ -86,7 +87,7 @@ def fit_ranker(name: str, recipe: Recipe, sets: dict[str, list[Labelled]]) -> Ra
     network = train(start, examples, steps=recipe.steps, rate=4e-3, decay=0.4, weights=weights)
     fitted_on = [f"{part} ({len(items):,} documents)" for part, items in sets.items()]
     seen = frozenset(fingerprint(item.document) for item in everything)
-    return Ranker(name, recipe.language, recipe.encoder, fitted_on, features, network, seen)
+    return Ranker(name, DESIGNS[1], recipe.language, recipe.encoder, fitted_on, features, network, seen)
 
 
 def labeller(data: Path) -> Callable[[str, int | None, str | None], list[Labelled]]:
@@ -94,7 +95,7 @@ def labeller(data: Path) -> Callable[[str, int | None, str | None], list[Labelle
     def labelled(part: str, fold: int | None, encoder: str | None) -> list[Labelled]:
         documents = read_set(data, part.removesuffix(JOINED))[fold]
         documents = joined(documents) if part.endswith(JOINED) else documents
-        return list(label(documents, "en", Encoder(encoder) if encoder else None, 1))
+        return list(label(documents, "en", Encoder(encoder) if encoder else None, DESIGNS[1]))
 
     return labelled
 
@@ -123,7 +124,7 @@ def main(argv: Sequence[str] | None = None) -> None:
                 for part in recipe.shares
             }
             path = SHIPPED / f"{name}.json" if held_out < 0 else args.cross_fitted / f"{name}-{held_out}.json"
-            fit_ranker(name, recipe, sets).save(path)
+            save_ranker(fit_ranker(name, recipe, sets), path)
             print(path, flush=True)
 
 

@@ -11,6 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 from hsent_cli.keyext import main
+from keyext import KeyphraseExtractor
 from keyext.methods import METHODS, RANKERS
 
 ARTICLE = Path(__file__).parents[2] / "examples" / "article.txt"
@@ -89,10 +90,8 @@ def test_jsonl_has_offsets_into_each_field():
     result = run("rank", "-", "--title", "On cats", *LIGHT, "--format", "jsonl", stdin="\r\nA cat")
     (record,) = records(result.stdout)
     spans = [{"field": "title", "start": 3, "end": 7}, {"field": "text", "start": 4, "end": 7}]
-    assert record == {
-        "id": "-",
-        "keyphrases": [{"text": "cat", "score": pytest.approx(0.5, abs=0.5), "spans": spans}],
-    }
+    (in_python,) = KeyphraseExtractor(ranker="light").rank("\r\nA cat", "On cats")
+    assert record == {"id": "-", "keyphrases": [{"text": "cat", "score": in_python.score, "spans": spans}]}
 
 
 def test_records_on_standard_input():

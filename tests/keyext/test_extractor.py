@@ -67,7 +67,7 @@ MIXED = st.lists(st.tuples(st.sampled_from(PARTS), st.sampled_from(GAPS)), max_s
 @pytest.mark.parametrize("extractor", ["default", "general", "light"])
 def test_spans_spell_their_phrase_in_any_script(extractor, request):
     extractor = request.getfixturevalue(extractor)
-    key = extractor._finder.tagger.key
+    key = extractor.key
 
     @given(MIXED | st.text(), st.none() | MIXED)
     def check(text, title):

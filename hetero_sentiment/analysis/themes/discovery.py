@@ -7,7 +7,7 @@ from hetero_sentiment.analysis.statistics.contrasts import segments, steep_rises
 from hetero_sentiment.analysis.themes.codebook import OTHER, Codebook, Theme
 from hetero_sentiment.analysis.themes.subjects import BLAME, PRAISE, SAMPLED_CLAUSES, Subject, SubjectFinder
 from hetero_sentiment.analysis.themes.wording import Wording
-from hetero_sentiment.reviews.spool import slices
+from hsent_core.batching import slices
 from hsent_core.clustering import cluster
 from hsent_core.encoder import Vectors, unit
 

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 def discover(mentions: pd.DataFrame, reviews: pd.DataFrame, encoder: Encoder) -> Vocabulary:
-    """`mentions` has `review` (a row of `reviews`, from 0), `term` and `clause`. No rating is read."""
+    """`mentions` has `row` (a row of `reviews`, from 0), `term` and `clause`. No rating is read."""
     uses = _uses(mentions, reviews)
     if uses.empty:
         log.warning("Found no aspects. They need reviews in which several users judge the same thing.")
@@ -80,7 +80,7 @@ def _uses(mentions: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:
     """Each mention of a term that several users name: its `review`, its last two words, and their stems."""
     stem = Stemmer.Stemmer("english").stemWords
     rows = []
-    for review, term, clause in mentions[["review", "term", "clause"]].dropna().itertuples(index=False):
+    for review, term, clause in mentions[["row", "term", "clause"]].dropna().itertuples(index=False):
         words = tokens(term)[-2:]
         if words and all(word.isalpha() for word in words):
             pointed_at = any(f"{word} {term.lower()}" in clause.lower() for word in ("this", "these"))

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from hetero_sentiment.ratings.aspects.opinions import MAX_QUOTATION, Opinions
 from hetero_sentiment.reviews.cells import clean_text
@@ -66,7 +67,13 @@ def _effects(mentions: pd.DataFrame, opinions: Opinions) -> pd.DataFrame:
     padded = count + _PHANTOM_MENTIONS
     phantoms = _PHANTOM_MENTIONS * opinions.mean_squares[count.index]
     spread = (count * groups["worth"].var(ddof=0) + phantoms) / padded
-    margin = opinions.margins(mentions, padded, spread / padded)
+    variance, freedom = spread / padded, padded - 1
+    if (fits := mentions.filter(regex="^fit")).shape[
+        1
+    ]:  # A worth that is the mean of several fits is unsure.
+        fits = fits.where(fits.notna(), mentions["worth"], axis=0).groupby(mentions["aspect"]).sum()
+        variance, freedom = variance + fits.div(padded, axis=0).var(axis=1), fits.shape[1] - 1
+    margin = stats.t.ppf(0.975, freedom) * np.sqrt(variance)
     return pd.DataFrame({"mentions": count, "effect": groups["worth"].sum() / padded, "margin": margin})
 
 

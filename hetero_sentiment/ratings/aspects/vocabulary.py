@@ -15,17 +15,8 @@ _TOKEN = re.compile(r"\d+(?:[.,]\d+)+|\w+(?:'t\b)?|--+|(?<!\w)-|-(?!\w)|[^\w\s-]
 
 def tokens(text: str) -> list[str]:
     """Words in lower case, punctuation marks and line ends. A hyphen parts words as a space does."""
-    return _TOKEN.findall(_folded(text))
-
-
-def token_spans(text: str) -> list[tuple[int, int]]:
-    """Where each of `tokens(text)` is."""
-    return [match.span() for match in _TOKEN.finditer(_folded(text))]
-
-
-def _folded(text: str) -> str:
     # U+0092 is the apostrophe of Windows-1252 read as Latin-1. İ is the one letter that lower() lengthens.
-    return text.replace("’", "'").replace("\x92", "'").replace("İ", "I").lower()
+    return _TOKEN.findall(text.replace("’", "'").replace("\x92", "'").replace("İ", "I").lower())
 
 
 class Naming(NamedTuple):

@@ -5,8 +5,8 @@ import logging
 import numpy as np
 import pandas as pd
 
-from hetero_sentiment.reviews.reading import Reviews
 from hetero_sentiment.reviews.splits import fingerprints
+from hetero_sentiment.reviews.table import Reviews
 from hsent_core.errors import DataError, UsageError
 
 SPLITS = ("train", "dev", "test")

@@ -1,19 +1,22 @@
 """GNNLM (Kertkeidkachorn and Shirai, Findings of ACL 2023), as published and as tuned for a small encoder."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import torch
+from pydantic import Field, NonNegativeInt, PositiveInt
 from torch import Tensor, nn
 
+from hetero_sentiment.graph.blocks import Batch, sample_hops
 from hetero_sentiment.graph.heterograph import ReviewGraph
-from hetero_sentiment.graph.plain_sage import PlainSage, sample_hops
-from hetero_sentiment.graph.sampling import Blocks, Features, Sampler
-from hetero_sentiment.ratings.families.family import Family, Output, Stage
+from hetero_sentiment.graph.plain_sage import LAYERS, PlainSage
+from hetero_sentiment.graph.sampling import Query
+from hetero_sentiment.ratings.families.family import Family, Output, Stage, TextInput
 from hetero_sentiment.ratings.features.dates import date_features, date_quantiles
-from hetero_sentiment.ratings.settings import Config
+from hetero_sentiment.ratings.settings import Rate, TwoStageSettings, Width
 from hetero_sentiment.reviews.scale import Scale
-from hsent_core.errors import UsageError
 
 
 class GnnlmNetwork(nn.Module):
@@ -28,14 +31,14 @@ class GnnlmNetwork(nn.Module):
         nn.init.zeros_(self.classifier.weight)
         nn.init.constant_(self.classifier.bias, 3.0)
 
-    def forward(self, blocks: Blocks, features: Features) -> Output:
-        """`features["text"]` is (reviews, text_width), and absent while the graph is trained alone."""
-        return Output(self.linear_logits(blocks, features).relu())
+    def forward(self, batch: Batch, text: Tensor | None) -> Output:
+        """`text` is (reviews, text_width), and None while the graph is trained alone."""
+        return Output(self.linear_logits(batch, text).relu())
 
-    def linear_logits(self, blocks: Blocks, features: Features) -> Tensor:
-        parts = [features.get("text", torch.zeros(len(features["user"]), self.text_width))]
+    def linear_logits(self, batch: Batch, text: Tensor | None) -> Tensor:
+        parts = [torch.zeros(len(batch.users), self.text_width) if text is None else text]
         if self.sage:
-            parts.append(self.sage(blocks, features))
+            parts.append(self.sage(batch))
         return self.classifier(torch.cat(parts, 1))
 
 
@@ -53,78 +56,75 @@ class TunedGnnlmNetwork(GnnlmNetwork):
         for vectors in self.sage.nodes.parameters() if self.sage else ():
             vectors.data *= 0.1
 
-    def forward(self, blocks: Blocks, features: Features) -> Output:
-        return Output(
-            self.linear_logits(blocks, features) + self.date(date_features(features["day"], self.days))
-        )
+    def forward(self, batch: Batch, text: Tensor | None) -> Output:
+        return Output(self.linear_logits(batch, text) + self.date(date_features(batch.days, self.days)))
 
 
 class Gnnlm(Family):
-    parts: tuple[str, ...] = ("graph", "text")
-    pooling, kept_ending, plain_fine_tuning = "first", 0.0, True
-    calibrated, choose_by, weight_decay = False, "accuracy", 0.01
+    class Settings(TwoStageSettings):
+        encoder: str = "roberta-base"
+        fine_tune: bool = True
+        pretrain_epochs: NonNegativeInt = 100
+        patience: PositiveInt = 100
+        graph_batch_size: PositiveInt = 4096
+        graph_learning_rate: Rate = 1e-3
+        learning_rate: Rate = 2e-5
+        encoder_learning_rate: Rate = 2e-5
+        max_tokens: int = Field(512, ge=8, le=512)
+        width: Width = 768
+        fanout: int = Field(10, ge=1, le=1024)
+        node_dropout: float = Field(0.0, ge=0, le=0.9)
+
+    inputs: tuple[str, ...] = ("graph", "text")
+    text_input, calibrated = TextInput("first", ending=0.0), False
     inference_batch = 10_000  # Two hops reach most of the graph, whatever the batch.
 
-    def __init__(self, config: Config) -> None:
-        super().__init__(config)
-        if not config.fanout:
-            raise UsageError(f"The preset {config.preset} needs a fanout of 1 or more.")
-
     @staticmethod
-    def defaults(settings: dict[str, Any]) -> dict[str, Any]:
-        return {
-            "encoder": "roberta-base",
-            "fine_tune": True,
-            "epochs": 100 if "text" in settings["without"] else 10,
-            "pretrain_epochs": 100,
-            "patience": 100,
-            "graph_batch_size": 4096,
-            "graph_learning_rate": 1e-3,
-            "learning_rate": 2e-5,
-            "encoder_learning_rate": 2e-5,
-            "max_tokens": 512,
-            "width": 768,
-            "fanout": 10,
-            "node_dropout": 0.0,
-        }
+    def defaults(chosen: dict[str, Any]) -> dict[str, Any]:
+        return {"epochs": 100 if "text" in chosen["without"] else 10}
 
-    def sampler(self, graph: ReviewGraph | None, scale: Scale) -> Sampler:
-        return partial(sample_hops, graph)
+    def sampler(self, graph: ReviewGraph | None, scale: Scale) -> Callable[[Query], Batch]:
+        return partial(sample_hops, graph, LAYERS)
 
     def network(self, graph: ReviewGraph, scale: Scale, text_width: int) -> nn.Module:
         nodes = graph.sizes if self.has("graph") else None
-        return GnnlmNetwork(nodes, classes=len(scale), width=self.config.width, text_width=text_width)
+        return GnnlmNetwork(nodes, classes=len(scale), width=self.settings.width, text_width=text_width)
 
     def stages(self, reviews: int) -> list[Stage]:
-        config = self.config
-        alone = (config.pretrain_epochs if self.has("text") else config.epochs) * self.has("graph")
-        graph = Stage("graph", alone, config.graph_batch_size, config.graph_learning_rate)
-        joint = Stage(
-            "joint", config.epochs * self.has("text"), config.batch_size, config.learning_rate, True
-        )
-        return [stage for stage in (graph, joint) if stage.epochs]
+        return [replace(stage, weight_decay=0.01, plain=True) for stage in self._graph_then_joint(reviews)]
 
-    def rates(self, stage: Stage, epoch: int, done: float) -> tuple[float, float]:
-        return stage.learning_rate, self.config.encoder_learning_rate
+    def _graph_then_joint(self, reviews: int) -> list[Stage]:
+        settings = self.settings
+        epochs = settings.pretrain_epochs if self.has("text") else settings.epochs
+        graph = Stage("graph", epochs, settings.graph_batch_size, settings.graph_learning_rate)
+        stages = [graph] if self.has("graph") and epochs else []
+        return stages + super().stages(reviews) if self.has("text") else stages
 
 
 class TunedGnnlm(Gnnlm):
     """The same graph, encoder and classifier, with the pooling, schedule, dates and calibration of `best`."""
 
-    parts = ("graph", "text", "dates")
-    pooling, kept_ending, plain_fine_tuning = Family.pooling, Family.kept_ending, False
-    calibrated, choose_by, weight_decay = True, "nll", Family.weight_decay
+    class Settings(TwoStageSettings):
+        fine_tune: bool = True
+        pretrain_epochs: NonNegativeInt = 0
+        graph_learning_rate: Rate = 3e-3
+        learning_rate: Rate = 3e-3
+        fanout: int = Field(10, ge=1, le=1024)
+
+    inputs, text_input, calibrated = Family.inputs, TextInput(), True
 
     @staticmethod
-    def defaults(settings: dict[str, Any]) -> dict[str, Any]:
-        tuned = "text" not in settings["without"] and settings.get("fine_tune", True)
-        graph = {"pretrain_epochs": 0, "graph_learning_rate": 3e-3, "fanout": 10}
-        return graph | {"fine_tune": True, "epochs": 2 if tuned else 8, "learning_rate": 3e-3}
+    def defaults(chosen: dict[str, Any]) -> dict[str, Any]:
+        return {"epochs": 2 if "text" not in chosen["without"] and chosen.get("fine_tune", True) else 8}
 
     def network(self, graph: ReviewGraph, scale: Scale, text_width: int) -> nn.Module:
-        nodes, days = graph.sizes if self.has("graph") else None, date_quantiles(self.days_of(graph))
+        nodes, days = (
+            graph.sizes if self.has("graph") else None,
+            date_quantiles(graph.edges.day, self.has("dates")),
+        )
         return TunedGnnlmNetwork(
-            nodes, days, classes=len(scale), width=self.config.width, text_width=text_width
+            nodes, days, classes=len(scale), width=self.settings.width, text_width=text_width
         )
 
-    rates = Family.rates
+    def stages(self, reviews: int) -> list[Stage]:
+        return self._graph_then_joint(reviews)

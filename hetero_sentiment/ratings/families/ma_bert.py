@@ -4,18 +4,22 @@ docs/rating-methods.md says where ours departs from the authors' code.
 """
 
 import math
-from typing import Any
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Literal
 
-import numpy as np
 import torch
+from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
+from hetero_sentiment.graph.blocks import Batch, sample_hops
 from hetero_sentiment.graph.edges import SIDES, UNSEEN
 from hetero_sentiment.graph.heterograph import ReviewGraph
-from hetero_sentiment.graph.sampling import Batch, Blocks, Features, Sampler
-from hetero_sentiment.ratings.families.family import Family, Output, Stage
+from hetero_sentiment.graph.sampling import Query
+from hetero_sentiment.ratings.families.family import Family, Output, Stage, TextInput
 from hetero_sentiment.ratings.features.dates import date_features, date_quantiles
-from hetero_sentiment.ratings.settings import Config
+from hetero_sentiment.ratings.settings import Rate, Settings
 from hetero_sentiment.reviews.scale import Scale
 from hsent_core.errors import UsageError
 
@@ -67,48 +71,39 @@ class MaBertNetwork(nn.Module):
         self.classifier = nn.Sequential(*head)
         self.register_buffer("days", days)
 
-    def forward(self, blocks: Blocks, features: Features) -> Output:
-        """`features["text"]` is (reviews, tokens, width), with zeros past the end of each text."""
-        states = features["text"].to(self.text.device)
+    def forward(self, batch: Batch, text: Tensor) -> Output:
+        """`text` is (reviews, tokens, width), with zeros past the end of each text."""
+        states = text.to(self.text.device)
         mask = states.ne(0).any(2)
         states, mask = states[:, mask.any(0)], mask[:, mask.any(0)]
-        ids = [self.nodes[side](features[side].to(states.device)) for side in SIDES]
+        ids = [
+            self.nodes["user"](batch.users.to(states.device)),
+            self.nodes["product"](batch.products.to(states.device)),
+        ]
         attributes = torch.stack([*ids, self.text.expand_as(ids[0])], 1)
         for layer in self.layers:
             states = layer(states, attributes, mask)
-        return Output(
-            self.classifier(torch.cat([states[:, 0], date_features(features["day"], self.days)], 1)).cpu()
-        )
+        return Output(self.classifier(torch.cat([states[:, 0], date_features(batch.days, self.days)], 1)))
 
 
 class MaBert(Family):
-    parts = ("graph", "text", "dates")
-    pooling, kept_ending, weight_decay = "none", 0.5, 1e-4
-    beside_encoder = True
-    rows_at_once, inference_batch = 64, 8
+    class Settings(Settings):
+        fine_tune: Literal[True] = True
+        epochs: PositiveInt = 3
+        learning_rate: Rate = 3e-4
+        node_dropout: float = Field(0.05, ge=0, le=0.9)
+        attribute_layers: PositiveInt = 6
 
-    def __init__(self, config: Config) -> None:
-        super().__init__(config)
-        if not (self.has("text") and config.fine_tune):
-            raise UsageError(f"The preset {config.preset} needs the text, and fine-tunes its encoder.")
+    text_input, inference_batch = TextInput("none", ending=0.5), 8
 
-    @staticmethod
-    def defaults(settings: dict[str, Any]) -> dict[str, Any]:
-        return {"fine_tune": True, "epochs": 3, "learning_rate": 3e-4, "node_dropout": 0.05}
-
-    def sampler(self, graph: ReviewGraph | None, scale: Scale) -> Sampler:
-        def ids_and_dates(batch: Batch) -> tuple[Blocks, Features]:
-            nodes = {
-                side: batch.nodes(side) if graph else np.full(len(batch.reviews), UNSEEN) for side in SIDES
-            }
-            return {}, {name: torch.from_numpy(array) for name, array in (nodes | {"day": batch.day}).items()}
-
-        return ids_and_dates
+    def sampler(self, graph: ReviewGraph | None, scale: Scale) -> Callable[[Query], Batch]:
+        return partial(sample_hops, graph, 0)
 
     def network(self, graph: ReviewGraph, scale: Scale, text_width: int) -> nn.Module:
-        days, layers = date_quantiles(self.days_of(graph)), self.config.attribute_layers
+        if not text_width:
+            raise UsageError("The preset ma-bert needs the text.")
+        days, layers = date_quantiles(graph.edges.day, self.has("dates")), self.settings.attribute_layers
         return MaBertNetwork(graph.sizes, days, classes=len(scale), width=text_width, layers=layers)
 
     def stages(self, reviews: int) -> list[Stage]:
-        config = self.config
-        return [Stage("joint", config.epochs, config.batch_size, config.learning_rate, reads_encoder=True)]
+        return [replace(stage, weight_decay=1e-4) for stage in super().stages(reviews)]

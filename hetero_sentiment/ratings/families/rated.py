@@ -1,29 +1,28 @@
 """Our rating model, behind `fast` and `best`: text scores and a graph of rated edges, in an ordinal head."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import torch
+from pydantic import Field, NonNegativeInt
 from torch import Tensor, nn
 
 from hetero_sentiment.graph.attentive_sage import AttentiveSage
 from hetero_sentiment.graph.averages import content_width
 from hetero_sentiment.graph.edges import SIDES, Edges
 from hetero_sentiment.graph.heterograph import ReviewGraph
-from hetero_sentiment.graph.rated_sampler import LIKENESSES, RatedSampler
-from hetero_sentiment.graph.sampling import Blocks, Features, Sampler
-from hetero_sentiment.ratings.families.family import Family, Output, Stage
+from hetero_sentiment.graph.rated_sampler import LIKENESSES, RatedBatch, RatedSampler
+from hetero_sentiment.ratings.families.family import Family, Output, Stage, TextInput
 from hetero_sentiment.ratings.features.dates import date_features, date_quantiles
-from hetero_sentiment.ratings.settings import REVIEW_ENCODER, Config
+from hetero_sentiment.ratings.settings import REVIEW_ENCODER, TwoStageSettings
 from hetero_sentiment.reviews.scale import Floats, Scale
 
 _ASPECT_WIDTH = 8
 _MOMENT_WEIGHTS = torch.tensor([2.0, 0.3])
 _MIN_STEPS_AN_EPOCH = 64  # A small data set gets small batches.
-_MANY_REVIEWS = 10_000  # From here on, few rotated steps are enough. On small batches they fit the noise.
+_MANY_REVIEWS = 10_000  # From here on, few steps of SOAP are enough. On small batches they fit the noise.
 _FALLBACK_STEPS = 128  # It has only a dozen inputs.
 
 
@@ -38,7 +37,15 @@ class RatedNetwork(nn.Module):
     days: Tensor
 
     def __init__(
-        self, edges: Edges, scale: Scale, *, graph: bool, sage: bool, width: int, text_width: int = 0
+        self,
+        edges: Edges,
+        scale: Scale,
+        *,
+        graph: bool,
+        sage: bool,
+        width: int,
+        text_width: int,
+        fallback: bool = False,
     ) -> None:
         super().__init__()
         self.reader = _GraphReader(edges, scale, sage=sage) if graph else None
@@ -57,34 +64,30 @@ class RatedNetwork(nn.Module):
         self.register_buffer("days", date_quantiles(edges.day))
         # For a review whose user and product are both new. Node dropout shows the rest too few of those.
         self.fallback = None
-        if graph and (scores or text_width):
-            sizes = {"width": width, "text_width": text_width}
-            self.fallback = RatedNetwork(edges, scale, graph=False, sage=False, **sizes)
+        if graph and fallback and (scores or text_width):
+            self.fallback = RatedNetwork(
+                edges, scale, graph=False, sage=False, width=width, text_width=text_width
+            )
 
-    def load_state_dict(self, state_dict: Mapping[str, Any], *arguments: Any, **options: Any) -> Any:
-        """A fine-tuned model of format 1 has no fallback."""
-        if self.tuned and not any(name.startswith("fallback.") for name in state_dict):
-            self.fallback = None
-        return super().load_state_dict(state_dict, *arguments, **options)
-
-    def forward(self, blocks: Blocks, features: Features) -> Output:
-        """Reads what `RatedSampler` gives, and any `text` (reviews, text_width) of a tuned encoder."""
+    def forward(self, batch: RatedBatch, text: Tensor | None) -> Output:
+        """`text` (reviews, text_width) is from an encoder in fine-tuning."""
+        features = batch.features
         context = date_features(features["day"], self.days)
         if self.reader:
-            context = torch.cat([context, self.reader(blocks, features)], 1)
+            context = torch.cat([context, self.reader(batch)], 1)
         inputs = torch.cat([features["scores"], context], 1)
         hidden, centre, moments = self.hidden(inputs), 2 * self.shortcut(inputs), None
-        if self.tuned and "text" in features:
-            change, moments = self.tuned(features["text"], context, features["scores"][:, :1].sum(1))
+        if self.tuned and text is not None:
+            change, moments = self.tuned(text, context, features["scores"][:, :1].sum(1))
             hidden, centre = hidden + change[:, 1:], centre + change[:, :1]
         shape = self.shape(nn.functional.silu(hidden))
         centre, sharpness = centre + shape[:, :1], nn.functional.softplus(shape[:, 1:2])
         logits = centre * self.levels - sharpness * self.levels**2 + shape[:, 2:]
         if self.fallback and not self.training and features["new"].any():
-            logits = torch.where(features["new"][:, None], self.fallback({}, features).logits, logits)
-        if self.fallback and self.training and "text" in features:
-            return Output(logits, moments, self.fallback({}, features | {"text": features["text"].detach()}))
-        return Output(logits, moments)
+            logits = torch.where(features["new"][:, None], self.fallback(batch, text).logits, logits)
+        if self.fallback and self.training and text is not None:
+            return Output(logits, (moments, self.fallback(batch, text.detach())))
+        return Output(logits, (moments, None))
 
 
 class _GraphReader(nn.Module):
@@ -99,16 +102,14 @@ class _GraphReader(nn.Module):
             return {side: AttentiveSage(**sizes) for side in SIDES}
 
         reviews = layers(content - 1, content, LIKENESSES) if sage else {}
-        mentions = (
-            layers(_ASPECT_WIDTH, content + bool(edges.polarity.shape[1]), 2) if sage and aspects else {}
-        )
+        mentions = layers(_ASPECT_WIDTH, content + 1, 2) if sage and aspects else {}
         self.reviews, self.mentions = nn.ModuleDict(reviews), nn.ModuleDict(mentions)
         self.aspects = nn.Parameter(torch.randn(aspects, _ASPECT_WIDTH))
         self.width = 2 * (content + 1) + sum(layer.width for layer in [*reviews.values(), *mentions.values()])
 
-    def forward(self, blocks: Blocks, features: Features) -> Tensor:
+    def forward(self, batch: RatedBatch) -> Tensor:
         """(reviews, width)."""
-        states = []
+        (blocks, features), states = batch, []
         for side in SIDES:
             states.append(own := features[side])
             if block := blocks.get(f"{side} reviews"):
@@ -143,65 +144,67 @@ class _TunedScores(nn.Module):
 
 
 class Rated(Family):
-    inductive = reads_aspects = True
+    class Settings(TwoStageSettings):
+        encoder: str = REVIEW_ENCODER
+        fanout: int = Field(24, ge=0, le=1024)
+        graph_steps: NonNegativeInt = 0
+        try_frozen: bool = True
+        text_only_head: bool = True
+
+    inputs = (*Family.inputs, "ngrams", "aspects")
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.text_input = TextInput() if settings.fine_tune else None
 
     @staticmethod
-    def defaults(settings: dict[str, Any]) -> dict[str, Any]:
-        tuned = settings["preset"] == "best" and "text" not in settings["without"]
-        tuned = tuned and settings.get("fine_tune", True)
-        both: dict[str, Any] = {"encoder": REVIEW_ENCODER, "fanout": 24}
-        if ("pretrain_epochs" if tuned else "epochs") not in settings:
-            both["graph_steps"] = 350
-        return both | ({"fine_tune": True, "epochs": 2} if tuned else {})
+    def defaults(chosen: dict[str, Any]) -> dict[str, Any]:
+        tuned = (
+            chosen["preset"] == "best" and "text" not in chosen["without"] and chosen.get("fine_tune", True)
+        )
+        limit = {} if ("pretrain_epochs" if tuned else "epochs") in chosen else {"graph_steps": 350}
+        return limit | ({"fine_tune": True, "epochs": 2} if tuned else {})
 
-    @property
-    def reads_encoder(self) -> bool:
-        return self.has("text") and self.config.fine_tune
-
-    def sampler(self, graph: ReviewGraph | None, scale: Scale) -> Sampler:
-        return RatedSampler(graph, scale, sage=self.config.fanout > 0, dates=self.has("dates"))
+    def sampler(self, graph: ReviewGraph | None, scale: Scale) -> RatedSampler:
+        return RatedSampler(graph, scale, sage=self.settings.fanout > 0, dates=self.has("dates"))
 
     def network(self, graph: ReviewGraph, scale: Scale, text_width: int) -> nn.Module:
-        sizes = {"width": self.config.width, "text_width": text_width}
-        edges = replace(graph.edges, day=self.days_of(graph))
-        return RatedNetwork(edges, scale, graph=self.has("graph"), sage=self.config.fanout > 0, **sizes)
+        settings = self.settings
+        sizes = {"width": settings.width, "text_width": text_width, "fallback": settings.text_only_head}
+        edges = graph.edges if self.has("dates") else replace(graph.edges, day=graph.edges.day[:0])
+        return RatedNetwork(edges, scale, graph=self.has("graph"), sage=settings.fanout > 0, **sizes)
 
     def stages(self, reviews: int) -> list[Stage]:
-        config = self.config
-        size = min(config.graph_batch_size, max(16, reviews // _MIN_STEPS_AN_EPOCH))
-        epochs = config.epochs
-        if self.reads_encoder:
-            epochs = config.pretrain_epochs * (self.has("graph") or self.has("ngrams"))
-        graph = fallback = Stage("graph", epochs, size, config.graph_learning_rate)
+        settings = self.settings
+        size = min(settings.graph_batch_size, max(16, reviews // _MIN_STEPS_AN_EPOCH))
+        epochs = settings.pretrain_epochs if self.reads_encoder else settings.epochs
+        graph = fallback = Stage("graph", epochs, size, settings.graph_learning_rate)
         if reviews >= _MANY_REVIEWS:
-            if config.graph_steps:
-                epochs = min(epochs, math.ceil(config.graph_steps * size / reviews))
-            graph = Stage("graph", epochs, size, 1.5 * config.graph_learning_rate, rotated=True)
+            if settings.graph_steps:
+                epochs = min(epochs, math.ceil(settings.graph_steps * size / reviews))
+            graph = Stage("graph", epochs, size, 1.5 * settings.graph_learning_rate, soap=True)
             fallback = replace(graph, batch_size=max(size, reviews * epochs // _FALLBACK_STEPS))
-        falls_back = self.has("graph") and self.has("ngrams" if self.reads_encoder else "text")
-        fallback = replace(fallback, name="text alone", epochs=epochs * falls_back, side_head="fallback")
-        joint = Stage(
-            "joint", config.epochs * self.reads_encoder, config.batch_size, config.learning_rate, True
-        )
-        return [stage for stage in (fallback, graph, joint) if stage.epochs]
+        stages, has_scores = [], self.has("ngrams" if self.reads_encoder else "text")
+        if self.has("graph") and has_scores and settings.text_only_head:
+            stages.append(replace(fallback, name="text alone", submodule="fallback"))
+        if self.has("graph") or has_scores:
+            stages.append(graph)
+        if self.reads_encoder:
+            # After one epoch the encoder has seen every text, and the head would learn to trust it too much.
+            stages.append(replace(super().stages(reviews)[0], network_epochs=1))
+        return [stage for stage in stages if stage.epochs]
 
-    def understudy(self) -> Family | None:
+    def baseline(self) -> Family | None:
         """`fast`, with the same encoder. On a few thousand reviews, fine-tuning may learn too little."""
-        if not (self.reads_encoder and self.config.try_frozen):
+        if not (self.reads_encoder and self.settings.try_frozen):
             return None
-        epochs = self.config.pretrain_epochs or Config.epochs
-        return Rated(replace(self.config, fine_tune=False, epochs=epochs))
+        return self.changed(fine_tune=False, epochs=self.settings.pretrain_epochs or 8)
 
     def loss(self, output: Output, ratings: Floats, scale: Scale) -> Tensor:
-        loss = super().loss(output, ratings, scale)
-        if output.side:
-            loss = loss + self.loss(output.side, ratings, scale)
-        if output.auxiliary is None:
+        loss, (moments, fallback) = super().loss(output, ratings, scale), output.extra
+        if fallback:
+            loss = loss + self.loss(fallback, ratings, scale)
+        if moments is None:
             return loss
         z = torch.from_numpy(scale.standard(ratings)).float()
-        return loss + ((output.auxiliary - torch.stack([z, z**2 - 1], 1)) ** 2 @ _MOMENT_WEIGHTS).sum()
-
-    def rates(self, stage: Stage, epoch: int, done: float) -> tuple[float, float]:
-        network, encoder = super().rates(stage, epoch, done)
-        # After one epoch the encoder has seen every text, and the head would learn to trust it too much.
-        return 0.0 if stage.reads_encoder and epoch else network, encoder
+        return loss + ((moments - torch.stack([z, z**2 - 1], 1)) ** 2 @ _MOMENT_WEIGHTS).sum()

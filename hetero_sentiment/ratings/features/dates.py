@@ -7,9 +7,9 @@ from torch import Tensor
 from hetero_sentiment.reviews.scale import Floats
 
 
-def date_quantiles(days: Floats) -> Tensor:
-    """33 quantiles of the training dates, for a network to keep as a buffer; none if there are no dates."""
-    known = days[~np.isnan(days)]
+def date_quantiles(days: Floats, used: bool = True) -> Tensor:
+    """33 quantiles of the training dates, for a network to keep as a buffer; none if no date is `used`."""
+    known = days[~np.isnan(days) & used]
     return torch.tensor(np.quantile(known, np.linspace(0, 1, 33)) if len(known) else np.zeros(0))
 
 

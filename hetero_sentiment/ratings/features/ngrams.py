@@ -14,10 +14,11 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import murmurhash3_32
 from sklearn.utils.extmath import randomized_svd
 
-from hetero_sentiment.ratings.features.workers import Workers
-from hetero_sentiment.reviews.spool import Spool, batched
+from hetero_sentiment.reviews.spool import Spool
+from hsent_core.batching import batched
 from hsent_core.encoder import Vectors, unit
 from hsent_core.progress import Progress, silent
+from hsent_core.workers import Workers
 
 # Punctuation and emoji count as words, and so does each character of a script without spaces.
 _WORD = re.compile(r"[^\W\u3040-\u30ff\u3400-\u9fff]+|[^\s\ud800-\udfff]")

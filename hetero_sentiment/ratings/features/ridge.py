@@ -13,7 +13,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from hsent_core.encoder import Vectors
 from hsent_core.progress import Progress, silent
 
-Features: TypeAlias = sparse.csr_array | Vectors
+Matrix: TypeAlias = sparse.csr_array | Vectors
 
 
 class _Score(NamedTuple):
@@ -42,7 +42,7 @@ class Ridge:
     @classmethod
     def fit(
         cls,
-        features: Features | list[Features],
+        features: Matrix | list[Matrix],
         ratings: NDArray[np.float64],
         users: NDArray,
         products: NDArray,
@@ -75,7 +75,7 @@ class Ridge:
         mean = np.column_stack(means)
         return cls(mean, design.centre @ mean), np.column_stack(unseen)
 
-    def __call__(self, features: Features) -> Vectors:
+    def __call__(self, features: Matrix) -> Vectors:
         """(texts, scores)."""
         return features @ self.weights - self.offsets
 
@@ -83,7 +83,7 @@ class Ridge:
 class _Design:
     """The centred features X. All folds are solved as one problem, to share each pass over it."""
 
-    def __init__(self, blocks: Sequence[Features], folds: NDArray[np.intp]) -> None:
+    def __init__(self, blocks: Sequence[Matrix], folds: NDArray[np.intp]) -> None:
         self._blocks, self._folds = blocks, folds
         self._seen = folds[:, None] != np.arange(_FOLDS)
         self.centre = np.asarray(sum(block.sum(0) for block in blocks) / len(folds), np.float32)
@@ -120,7 +120,7 @@ class _Design:
         )[0]
         return found.reshape(-1, _FOLDS)[:width]
 
-    def _rows(self) -> Iterator[tuple[slice, Features]]:
+    def _rows(self) -> Iterator[tuple[slice, Matrix]]:
         start = 0
         for block in self._blocks:
             yield slice(start, start := start + block.shape[0]), block

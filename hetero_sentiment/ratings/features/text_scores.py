@@ -7,11 +7,12 @@ import numpy as np
 
 from hetero_sentiment.ratings.features.ngrams import TEXTS_AT_ONCE, Ngrams, count_ngrams, spooled_counts
 from hetero_sentiment.ratings.features.ridge import Ridge
-from hetero_sentiment.ratings.features.workers import Workers
 from hetero_sentiment.reviews.scale import Floats
-from hetero_sentiment.reviews.spool import Spool, batched, slices, spooled
+from hetero_sentiment.reviews.spool import Spool, spooled
+from hsent_core.batching import batched, slices
 from hsent_core.encoder import Vectors, unit
 from hsent_core.progress import Progress
+from hsent_core.workers import Workers
 
 
 @dataclass(frozen=True)

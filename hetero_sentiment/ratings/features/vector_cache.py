@@ -9,14 +9,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hetero_sentiment.ratings.features.workers import ALONE, Workers
 from hetero_sentiment.reviews.splits import hashes
-from hetero_sentiment.reviews.spool import Spool, slices, spooled
+from hetero_sentiment.reviews.spool import Spool, spooled
 from hsent_core.atomic import atomic
+from hsent_core.batching import slices
 from hsent_core.cache import cache_dir
 from hsent_core.cache_upkeep import evicting, mark_used
 from hsent_core.encoder import Encoder, Vectors
 from hsent_core.progress import Progress
+from hsent_core.workers import ALONE, Workers
 
 _SHARD = 2048  # A killed run loses at most this many texts' work.
 

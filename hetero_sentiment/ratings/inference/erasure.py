@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import nn
 
-from hetero_sentiment.graph.edges import SIDES, UNSEEN, Ids
+from hetero_sentiment.graph.edges import UNSEEN, Ids
 from hetero_sentiment.graph.heterograph import ReviewGraph
-from hetero_sentiment.ratings.inference.predictor import Predictor
+from hetero_sentiment.ratings.inference.predictor import Predictor, node_tables
 from hetero_sentiment.ratings.inference.record import Record
 from hetero_sentiment.reviews.cells import clean_text
 from hsent_core.errors import DataError, UsageError
@@ -48,9 +48,7 @@ def forgotten(
 def _renumbered(network: nn.Module, old: Ids, new: Ids) -> nn.Module:
     """A copy in which each table of node vectors has only the rows of the `new` ids."""
     network = copy.deepcopy(network)
-    for side in SIDES:
+    for side, table in node_tables(network):
         rows = torch.from_numpy(np.r_[UNSEEN, old[side].get_indexer(new[side]) + 1])
-        for name, table in network.named_modules():
-            if isinstance(table, nn.Embedding) and name.endswith(f"nodes.{side}"):
-                table.weight, table.num_embeddings = nn.Parameter(table.weight.detach()[rows]), len(rows)
+        table.weight, table.num_embeddings = nn.Parameter(table.weight.detach()[rows]), len(rows)
     return network

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from hetero_sentiment.graph.edges import SIDES, Edges
-from hetero_sentiment.ratings.inference.predictor import Predictor
+from hetero_sentiment.ratings.inference.predictor import Predictor, node_tables
 from hetero_sentiment.reviews.cells import from_records
 from hetero_sentiment.reviews.conventions import Conventions
 from hsent_core.encoder import Vectors
@@ -24,13 +24,13 @@ _MIN_TRIALS = 8
 _MIN_MARKS, _MAX_MARKS, _MARKED_SHARE = 3, 12, 0.2
 _MIN_EFFECT = 0.01  # Of the ratings' standard deviation.
 
-Span = tuple[int, int]
+Offsets = tuple[int, int]
 
 
 def explanation(predictor: Predictor, cells: dict[str, Any], conventions: Conventions) -> dict[str, Any]:
     """What `hsent explain --json` prints. `cells` are read as a row of `predict`'s table would be."""
     try:
-        review = from_records([cells], placeholders=not conventions.first_release)
+        review = from_records([cells], placeholders=conventions.placeholders)
     except DataError as error:
         raise DataError(
             f'The date "{cells["date"]}" could be day-first or month-first. Write 2024-01-31.'
@@ -55,13 +55,13 @@ def explanation(predictor: Predictor, cells: dict[str, Any], conventions: Conven
     }
 
 
-def without(text: str, spans: list[Span]) -> str:
+def without(text: str, spans: list[Offsets]) -> str:
     """`text` less some spans that do not overlap."""
     cuts = [0, *(at for span in sorted(spans) for at in span), len(text)]
     return "".join(text[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True))
 
 
-def word_spans(text: str) -> list[Span]:
+def word_spans(text: str) -> list[Offsets]:
     return [match.span() for match in _WORD.finditer(text)]
 
 
@@ -92,7 +92,7 @@ def _reviews_behind(predictor: Predictor, edge: Edges) -> dict[str, int]:
     if not predictor.family.has("graph"):
         return dict.fromkeys(SIDES, 0)
     shared = {side: predictor.graph.edges.pairs[side] == edge.pairs[side] for side in SIDES}
-    own = (shared["user"] & shared["product"]).sum() * predictor.family.inductive
+    own = (shared["user"] & shared["product"]).sum() if not node_tables(predictor.network) else 0
     return {side: int(shared[side].sum() - own) for side in SIDES}
 
 

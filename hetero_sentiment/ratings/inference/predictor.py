@@ -4,17 +4,18 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
 
 from hetero_sentiment.graph.backend import one_thread
-from hetero_sentiment.graph.edges import Edges, Ids, no_aspects
+from hetero_sentiment.graph.edges import SIDES, Edges, Ids, no_aspects
 from hetero_sentiment.graph.heterograph import ReviewGraph, locate
-from hetero_sentiment.graph.sampling import Batch, Sampler
+from hetero_sentiment.graph.sampling import Query
 from hetero_sentiment.ratings.aspects.vocabulary import Vocabulary
-from hetero_sentiment.ratings.families.family import Family
+from hetero_sentiment.ratings.families.family import Family, TextInput
 from hetero_sentiment.ratings.features.text_scores import TextScorer
 from hetero_sentiment.ratings.inference.calibration import Calibration
 from hetero_sentiment.reviews.scale import Floats, Scale
@@ -40,11 +41,24 @@ class Predictor:
     vocabulary: Vocabulary | None = None
 
     def __post_init__(self) -> None:
-        if self.encoder and self.family.beside_encoder:
+        if self.encoder and self.reads_tokens:
             self.network.to(self.encoder.device)
 
+    @property
+    def text_input(self) -> TextInput:
+        return self.family.text_input or TextInput()
+
+    @property
+    def reads_tokens(self) -> bool:
+        """A network that reads every token's vector runs on the encoder's device, and others on the CPU."""
+        return self.text_input.pooling == "none"
+
+    @property
+    def _rows_at_once(self) -> int:
+        return 64 if self.reads_tokens else 2048
+
     @cached_property
-    def sampler(self) -> Sampler:
+    def sampler(self) -> Callable[[Query], Any]:
         return self.family.sampler(self.graph if self.family.has("graph") else None, self.scale)
 
     def probabilities(self, table: pd.DataFrame, progress: Progress = silent) -> Floats:
@@ -54,7 +68,7 @@ class Predictor:
     def variants(self, table: pd.DataFrame, hidden: list[Sequence[str]], progress: Progress) -> Floats:
         """(variants, reviews, classes): probabilities with each choice of sides hidden, encoding once."""
         found = np.zeros((len(hidden), len(table), len(self.scale)))
-        for start in range(0, len(table), size := self.family.rows_at_once):
+        for start in range(0, len(table), size := self._rows_at_once):
             rows = table if len(table) <= size else table.iloc[start : start + size]
             vectors = self.vectors(rows["text"].tolist())
             edges, end = self.edges(rows, vectors), start + len(rows)
@@ -64,7 +78,7 @@ class Predictor:
 
     def logits_in_pieces(self, reviews: Edges, encode: Callable[[slice], Vectors | None]) -> Floats:
         """`logits`, holding the encoder's output for only a few of the rows at a time."""
-        size = self.family.rows_at_once
+        size = self._rows_at_once
         pieces = (slice(start, start + size) for start in range(0, len(reviews), size))
         return np.concatenate(
             [np.zeros((0, len(self.scale))), *(self.logits(reviews[rows], encode(rows)) for rows in pieces)]
@@ -74,15 +88,17 @@ class Predictor:
         """(texts, d) from the encoder, if the model has one."""
         if not self.encoder:
             return None
-        if not self.family.config.fine_tune:
+        if not self.family.settings.fine_tune:
             return self.encoder.embed(texts, progress=progress)
-        return self.encoder.embed_windows(self.windows(texts), pooling=self.family.pooling, progress=progress)
+        return self.encoder.embed_windows(
+            self.windows(texts), pooling=self.text_input.pooling, progress=progress
+        )
 
     def windows(self, texts: Sequence[str]) -> list[TokenIds]:
         """The token ids that a fine-tuned encoder reads of each text."""
         assert self.encoder
         return self.encoder.token_ids(
-            texts, size=self.family.config.max_tokens, ending=self.family.kept_ending
+            texts, size=self.family.settings.max_tokens, ending=self.text_input.ending
         )
 
     def edges(self, table: pd.DataFrame, vectors: Vectors | None, ids: Ids | None = None) -> Edges:
@@ -106,15 +122,14 @@ class Predictor:
     def logits(self, reviews: Edges, vectors: Vectors | None, hide: Sequence[str] = ()) -> Floats:
         """(reviews, classes), from all neighbours and not a sample. `hide` names sides to take as unknown."""
         self.network.eval()
+        vectors = vectors if self.family.reads_encoder else None
         logits, size = [torch.zeros(0, len(self.scale))], self.family.inference_batch
         for start in range(0, len(reviews), size):
             some = reviews if len(reviews) <= size else reviews[start : start + size]
             with one_thread() if len(some) < _FEW_ROWS else nullcontext():
                 hidden = {side: np.ones(len(some), bool) for side in hide}
-                blocks, features = self.sampler(Batch(some, hidden=hidden))
-                if vectors is not None and self.family.reads_encoder:
-                    features["text"] = torch.from_numpy(vectors[start : start + size])
-                logits.append(self.network(blocks, features).logits)
+                text = None if vectors is None else torch.from_numpy(vectors[start : start + size])
+                logits.append(self.network(self.sampler(Query(some, hidden=hidden)), text).logits.cpu())
         return torch.cat(logits).double().numpy()
 
 
@@ -132,3 +147,9 @@ def unscored_edges(table: pd.DataFrame, ids: Ids, vocabulary: Vocabulary | None)
         polarity=no_aspects(len(table)),
         rating=table["rating"].to_numpy(float) if "rating" in table else unknown,
     )
+
+
+def node_tables(network: torch.nn.Module) -> list[tuple[str, torch.nn.Embedding]]:
+    """The network's tables of a learnt vector for each user or product, each after its side."""
+    tables = ((name, part) for name, part in network.named_modules() if isinstance(part, torch.nn.Embedding))
+    return [(side, table) for name, table in tables for side in SIDES if name.endswith(f"nodes.{side}")]

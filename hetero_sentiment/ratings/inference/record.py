@@ -16,3 +16,6 @@ class Record:
     splits: dict[str, np.ndarray]  # The fingerprints of each split's reviews.
     conventions: Conventions
     opinions: Opinions | None = None
+    base: np.ndarray | None = (
+        None  # If it is an unsaved update, the fingerprints of the graph that it extends.
+    )

@@ -8,12 +8,12 @@ import pandas as pd
 
 from hetero_sentiment.graph.edges import SIDES, node_ids
 from hetero_sentiment.graph.heterograph import ReviewGraph
-from hetero_sentiment.ratings.inference.predictor import Predictor
+from hetero_sentiment.ratings.inference.predictor import Predictor, node_tables
 from hetero_sentiment.ratings.inference.record import Record
 from hetero_sentiment.reviews.identity import identities, match, superseded
 from hetero_sentiment.reviews.ratings import rating_label
-from hetero_sentiment.reviews.reading import Reviews
 from hetero_sentiment.reviews.splits import fingerprints
+from hetero_sentiment.reviews.table import Reviews
 from hsent_core.errors import DataError, UsageError
 from hsent_core.progress import Progress
 
@@ -25,10 +25,10 @@ def updated(
 ) -> tuple[Predictor, Record]:
     """No weight changes. A review that the graph already has takes the new row's rating."""
     family, old = predictor.family, predictor.graph.edges
-    if not family.inductive or not family.has("graph"):
+    if node_tables(predictor.network) or not family.has("graph"):
         raise UsageError("Only a fast or best model with its graph can be updated. Train this one again.")
     table = _training_rows(reviews, predictor)
-    rows = identities(table, by_day=not record.conventions.first_release)
+    rows = identities(table, by_day=record.conventions.by_day)
     kept = ~superseded(rows.assign(split=""))
     table, rows = table[kept], rows[kept].reset_index(drop=True)
     same = match(rows, pd.DataFrame({"fingerprint": old.fingerprint, "day": old.day, "rating": old.rating}))
@@ -51,9 +51,10 @@ def updated(
         known.sum() + (~kept).sum(),
         (ratings != old.rating).sum(),
     )
+    base = old.fingerprint if record.base is None else record.base
     splits = {name: np.setdiff1d(prints, rows["fingerprint"]) for name, prints in record.splits.items()}
     splits["train"] = np.union1d(splits["train"], rows["fingerprint"])
-    return replace(predictor, graph=graph), replace(record, splits=splits, opinions=opinions)
+    return replace(predictor, graph=graph), replace(record, splits=splits, opinions=opinions, base=base)
 
 
 def _training_rows(reviews: Reviews, predictor: Predictor) -> pd.DataFrame:

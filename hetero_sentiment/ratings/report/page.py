@@ -16,7 +16,7 @@ from hetero_sentiment.ratings.inference.predictor import Predictor
 from hetero_sentiment.ratings.inference.record import Record
 from hetero_sentiment.ratings.report import quality, standouts
 from hetero_sentiment.reviews.ratings import rating_label
-from hetero_sentiment.reviews.reading import Reviews
+from hetero_sentiment.reviews.table import Reviews
 from hsent_core.errors import UsageError
 from hsent_core.progress import Progress
 
@@ -43,7 +43,7 @@ def report_page(
         synthetic=reviews.synthetic or record.summary["synthetic"],
         total=len(reviews.table),
         counts={side: len(table) for side, table in leanings.items()},
-        config=family.config,
+        config=family.settings,
         has=family.has,
         split=split,
         result=evaluation(probabilities, rows, predictor.graph, predictor.scale),

@@ -1,12 +1,14 @@
 """The model folder: JSON, safetensors and Parquet only, so that opening a stranger's runs no code.
 
 docs/formats.md describes it. A released format must open for good: to change it, raise `FORMAT`
-and read the old one too.
+and add a step to `migrations.py`.
 """
 
 import json
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,33 +18,36 @@ from scipy import sparse
 
 from hetero_sentiment.graph.edges import ANONYMOUS, SIDES, Edges, node_ids
 from hetero_sentiment.graph.heterograph import ReviewGraph
-from hetero_sentiment.ratings.aspects.opinions import ASPECTS, MENTIONS
-from hetero_sentiment.ratings.aspects.tagged import TaggedOpinions
+from hetero_sentiment.ratings.aspects.opinions import Opinions
+from hetero_sentiment.ratings.aspects.vocabulary import Vocabulary
+from hetero_sentiment.ratings.families.presets import family_class
 from hetero_sentiment.ratings.features.ngrams import Ngrams
 from hetero_sentiment.ratings.features.ridge import Ridge
 from hetero_sentiment.ratings.features.text_scores import TextScorer
+from hetero_sentiment.ratings.inference.calibration import Calibration
 from hetero_sentiment.ratings.inference.predictor import Predictor
 from hetero_sentiment.ratings.inference.record import Record
 from hetero_sentiment.ratings.storage.array_file import read_arrays, write_arrays
-from hetero_sentiment.ratings.storage.format1_opinions import LEXICON, LexiconOpinions
 from hetero_sentiment.ratings.storage.manifest import FORMAT, Manifest
+from hetero_sentiment.ratings.storage.migrations import RETIRED_FILES, Contents, migrate
+from hetero_sentiment.reviews.scale import Scale
 from hsent_core.atomic import atomic
 from hsent_core.cache import sha256
 from hsent_core.encoder import Encoder
 from hsent_core.encoder.checkpoint import FILES
 from hsent_core.encoder.hardware import choose_device
 from hsent_core.errors import DataError, UsageError, first_line
+from hsent_core.locks import claimed
 
-_MANIFEST = "model.json"
-_CHECKED = (
-    "ids.json",
+_MANIFEST, _ARRAYS, _ASPECTS, _MENTIONS = (
+    "model.json",
     "arrays.safetensors",
-    ASPECTS,
-    MENTIONS,
-    LEXICON,
-    *(f"encoder/{file}" for file in FILES),
+    "aspects.json",
+    "mentions.parquet",
 )
-_OURS = {_MANIFEST, "metrics.json", "encoder", *_CHECKED}
+_ENCODER = [f"encoder/{file}" for file in FILES]
+_CHECKED = ("ids.json", _ARRAYS, _ASPECTS, _MENTIONS, *_ENCODER)
+_OURS = {_MANIFEST, "metrics.json", "encoder", *_CHECKED, *RETIRED_FILES}
 _CHANNELS = {"ngrams": Ngrams, "of_ngrams": Ridge, "of_vectors": Ridge}
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, RuntimeError, SafetensorError)
 
@@ -61,46 +66,64 @@ def check_destination(folder: Path) -> None:
     if not folder.is_dir():
         raise UsageError(f"{folder} is a file, and a model is a folder. Choose another name.")
     for path in folder.rglob("*"):
-        if path.relative_to(folder).as_posix() not in _OURS or not (folder / "arrays.safetensors").exists():
+        if path.relative_to(folder).as_posix() not in _OURS or not (folder / _ARRAYS).exists():
             raise UsageError(f"Saving a model as {folder} would delete {path}. Choose another folder.")
 
 
-def added_reviews_lost(folder: Path, base: Predictor, updated: Predictor) -> int:
-    """If `folder` holds another update of `base`, how many of the reviews that it added `updated` lacks."""
+def _refuse_lost_update(folder: Path, base: np.ndarray, graph: ReviewGraph) -> None:
+    """`folder` may hold another update of the same `base`, whose reviews must not vanish."""
     try:
-        with safe_open(folder / "arrays.safetensors", "np") as arrays:
+        with safe_open(folder / _ARRAYS, "np") as arrays:
             stored = arrays.get_tensor("graph/fingerprint")
     except (OSError, SafetensorError):
-        return 0
-    is_sibling = np.isin(base.graph.edges.fingerprint, stored).all()
-    return int(is_sibling and (~np.isin(stored, updated.graph.edges.fingerprint)).sum())
+        return
+    if np.isin(base, stored).all() and (
+        lost := (~np.isin(stored, np.r_[base, graph.edges.fingerprint])).sum()
+    ):
+        raise UsageError(
+            f"{folder} holds an earlier update, with {lost:,} reviews that this one lacks. "
+            f"To keep them, update {folder} itself into a new folder. To drop them, delete it first."
+        )
 
 
 def save(predictor: Predictor, record: Record, folder: Path) -> None:
     check_destination(folder)
     ids, graph = _flatten(predictor.graph)
+    _ = predictor.sampler  # It fills `derived`.
     groups = {
         "graph": graph,
+        "derived": predictor.graph.derived,
         "splits": record.splits,
         "network": {name: part.cpu().numpy() for name, part in predictor.network.state_dict().items()},
         **{name: asdict(channel) for name in _CHANNELS if (channel := getattr(predictor.scorer, name))},
     }
-    if not record.conventions.first_release:
-        _ = predictor.sampler  # It fills `derived`.
-        groups["derived"] = predictor.graph.derived
-    with atomic(folder) as new:
+    with nullcontext() if record.base is None else claimed(folder), atomic(folder) as new:
+        if record.base is not None:
+            _refuse_lost_update(folder, record.base, predictor.graph)
         new.mkdir()
-        write_arrays(new / "arrays.safetensors", groups)
+        write_arrays(new / _ARRAYS, groups)
         _write_json(new / "ids.json", ids, indent=None)
         _write_json(new / "metrics.json", record.summary | {"history": record.history})
         if predictor.encoder:
             predictor.encoder.checkpoint.copy_to(new / "encoder")
-        if record.opinions:
-            record.opinions.save(new)
-        digests = {name: sha256(new / name) for name in _CHECKED if (new / name).exists()}
-        precision = predictor.encoder.precision if predictor.encoder else None
-        parts = predictor.scale, predictor.calibration, record.conventions, digests
-        _write_json(new / _MANIFEST, Manifest(predictor.family, precision, *parts).to_json())
+        if opinions := record.opinions:
+            aspects = {
+                "lang": opinions.lang,
+                "points": opinions.points,
+                "aspects": opinions.vocabulary.variants,
+            }
+            _write_json(new / _ASPECTS, aspects)
+            (new / _MENTIONS).write_bytes(opinions.packed)
+        manifest = {
+            "format": FORMAT,
+            "config": predictor.family.settings.model_dump(),
+            "precision": predictor.encoder and predictor.encoder.precision,
+            "scale": asdict(predictor.scale),
+            "calibration": asdict(predictor.calibration),
+            "reading": asdict(record.conventions),
+            "sha256": {name: sha256(new / name) for name in _CHECKED if (new / name).exists()},
+        }
+        _write_json(new / _MANIFEST, manifest)
 
 
 def load(folder: Path, device: str) -> tuple[Predictor, Record]:
@@ -109,9 +132,8 @@ def load(folder: Path, device: str) -> tuple[Predictor, Record]:
         raise DataError(f"{folder} is not a model folder: it has no {_MANIFEST}. Make one with hsent train.")
     try:
         manifest = json.loads((folder / _MANIFEST).read_bytes())
-        newer = manifest["format"] > FORMAT
-        if not newer:
-            return _load(folder, Manifest.from_json(manifest), device)
+        if manifest["format"] <= FORMAT:
+            return _load(folder, _contents(folder, manifest), device)
     except _DAMAGE as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else first_line(error)
         raise DataError(f"The model {folder} is damaged ({cause}). Copy or train it again.") from error
@@ -121,41 +143,53 @@ def load(folder: Path, device: str) -> tuple[Predictor, Record]:
     )
 
 
-def _load(folder: Path, manifest: Manifest, device: str) -> tuple[Predictor, Record]:
-    family, config, scale = manifest.family, manifest.family.config, manifest.scale
-    by_lexicon = LEXICON in manifest.sha256  # Trained in format 1, though it may have been saved again since.
-    for name in [name for name in _CHECKED if family.has("text") or not name.startswith("encoder/")]:
-        if (name in (ASPECTS, MENTIONS) and not config.aspects) or (name == LEXICON and not by_lexicon):
-            continue
-        if not (folder / name).is_file() or sha256(folder / name) != manifest.sha256[name]:
+def _contents(folder: Path, manifest: dict[str, Any]) -> Contents:
+    """The checked files, in today's format."""
+    for name in _CHECKED:
+        if manifest["sha256"].get(name) != (sha256(folder / name) if (folder / name).is_file() else None):
             raise ValueError(f"{name} is missing or has changed")
-    groups = read_arrays(folder / "arrays.safetensors")
-    encoder = None
+    contents = Contents(manifest, read_arrays(folder / _ARRAYS))
+    if manifest["config"]["aspects"]:
+        contents.aspects = json.loads((folder / _ASPECTS).read_bytes())
+        contents.mentions = pd.read_parquet(folder / _MENTIONS) if manifest["format"] < FORMAT else None
+    migrate(contents)
+    return contents
+
+
+def _load(folder: Path, contents: Contents, device: str) -> tuple[Predictor, Record]:
+    manifest, groups = Manifest(**contents.manifest), contents.arrays
+    kind = family_class(manifest.config["preset"])
+    family = kind(
+        kind.Settings(**{k: v for k, v in manifest.config.items() if k in kind.Settings.model_fields})
+    )
+    scale = Scale(np.array(manifest.scale.ratings), np.array(manifest.scale.shares))
+    calibration = Calibration(manifest.calibration.sharpness, np.array(manifest.calibration.shifts))
+    encoder = opinions = None
     if family.has("text"):
         # int8 shifts vectors a little, so only a model that was fitted on them gets it, where it is safe.
-        exact = device == "cpu" and manifest.precision != "int8"
-        encoder = Encoder(
-            (folder / "encoder").resolve(), device=device, precision="float32" if exact else "auto"
-        )
+        precision = "float32" if device == "cpu" and manifest.precision != "int8" else "auto"
+        if not manifest.sha256.keys() >= set(_ENCODER):
+            raise ValueError("its encoder is missing")
+        encoder = Encoder((folder / "encoder").resolve(), device=device, precision=precision)
         _ = encoder.checkpoint.digest  # Taken now, so that a later change to the folder shows.
-    scorer = TextScorer(**{name: kind(**groups[name]) for name, kind in _CHANNELS.items() if name in groups})
+    scorer = TextScorer(**{name: part(**groups[name]) for name, part in _CHANNELS.items() if name in groups})
     graph = _graph(json.loads((folder / "ids.json").read_bytes()), groups["graph"])
     graph.derived = groups.get("derived", {})
     network = family.network(graph, scale, encoder.dimension if encoder and family.reads_encoder else 0)
     weights = {name: torch.tensor(part) for name, part in groups["network"].items()}
-    for (
-        name,
-        buffer,
-    ) in network.named_buffers():  # The graph may have gained or lost its dates since training.
-        buffer.resize_(weights.get(name, buffer).shape)
+    for name, buffer in network.named_buffers():
+        buffer.resize_(weights.get(name, buffer).shape)  # The graph may have gained or lost its dates.
     network.load_state_dict(weights)
     summary = json.loads((folder / "metrics.json").read_bytes())
     history = summary.pop("history")
     summary = {name: summary[name] for name in ("data", "synthetic", "seconds", "dev", "test")} | summary
-    opinions = (LexiconOpinions if by_lexicon else TaggedOpinions).load(folder) if config.aspects else None
+    if aspects := contents.aspects:
+        packed = (folder / _MENTIONS).read_bytes()
+        opinions = Opinions(Vocabulary(aspects["aspects"]), aspects["lang"], float(aspects["points"]), packed)
+        opinions = opinions if contents.mentions is None else opinions.holding(contents.mentions)
     vocabulary = opinions.vocabulary if opinions else None
-    predictor = Predictor(family, scale, encoder, scorer, graph, network, manifest.calibration, vocabulary)
-    return predictor, Record(summary, history, groups["splits"], manifest.conventions, opinions)
+    predictor = Predictor(family, scale, encoder, scorer, graph, network, calibration, vocabulary)
+    return predictor, Record(summary, history, groups["splits"], manifest.reading, opinions)
 
 
 def _flatten(graph: ReviewGraph) -> tuple[dict[str, list[str]], Arrays]:

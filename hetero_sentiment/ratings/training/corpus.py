@@ -2,17 +2,17 @@
 
 import hashlib
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from hetero_sentiment.ratings.evaluation.held_out import SPLITS
-from hetero_sentiment.ratings.settings import Config
+from hetero_sentiment.ratings.settings import Settings
 from hetero_sentiment.reviews.identity import identities, superseded
-from hetero_sentiment.reviews.reading import Reviews
 from hetero_sentiment.reviews.scale import Scale
 from hetero_sentiment.reviews.splits import assign_splits, fingerprints
+from hetero_sentiment.reviews.table import Reviews
 from hsent_core.errors import DataError
 
 _MIN_REVIEWS, _FEW_REVIEWS = 10, 500
@@ -28,11 +28,11 @@ class Corpus:
     scale: Scale
 
     @classmethod
-    def of(cls, reviews: Reviews, config: Config) -> "Corpus":
+    def of(cls, reviews: Reviews, settings: Settings) -> "Corpus":
         table = reviews.table.assign(fingerprint=fingerprints(reviews.table))
         if (repeated := superseded(identities(table))).any():
             log.warning("%d rows are repeated or corrected by a later row, and are left out.", repeated.sum())
-        table = assign_splits(table[~repeated], by=config.split_by, seed=config.seed)
+        table = assign_splits(table[~repeated], by=settings.split_by, seed=settings.seed)
         split = pd.Categorical(table["split"], SPLITS).codes
         table = table.iloc[np.lexsort((table["rating"], table["date"], table["fingerprint"], split))]
         sizes = np.bincount(split, minlength=len(SPLITS)).tolist()
@@ -61,9 +61,11 @@ class Corpus:
     def fingerprints(self) -> dict[str, np.ndarray]:
         return {name: np.unique(fingerprints(self[name])) for name in SPLITS}
 
-    def digest(self, config: Config) -> str:
+    def digest(self, settings: Settings) -> str:
         """Names the data and the settings, so that a checkpoint resumes only its own run."""
-        digest = hashlib.sha256(repr((replace(config, checkpoint_seconds=0), self.rows["dev"])).encode())
+        digest = hashlib.sha256(
+            repr((settings.model_dump(exclude={"checkpoint_seconds"}), self.rows["dev"])).encode()
+        )
         for column in ("fingerprint", "rating", "date"):
             digest.update(self.table[column].to_numpy()[: self.rows["dev"].stop].tobytes())
         return digest.hexdigest()

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from hetero_sentiment.graph.edges import Edges, Numbers
-from hetero_sentiment.graph.sampling import Batch, Sample
-from hetero_sentiment.ratings.families.family import log_loss
+from hetero_sentiment.graph.sampling import Query, Sample
+from hetero_sentiment.ratings.families.family import Stage, log_loss
 from hetero_sentiment.ratings.inference.calibration import Calibration
 from hetero_sentiment.ratings.inference.predictor import Predictor
 from hetero_sentiment.ratings.training.processes import Processes
@@ -48,26 +48,31 @@ class Objective:
         batches = np.split(order, range(size, len(order), size))
         return [batches[index] for index in random.permutation(len(batches))]
 
-    def loss(self, rows: Numbers, random: np.random.Generator) -> tuple[Tensor, float]:
+    def loss(self, rows: Numbers, stage: Stage, random: np.random.Generator) -> tuple[Tensor, float]:
         """This process's part of the batch's mean loss, and of its summed log loss."""
         family, scale, seed = self.model.family, self.model.scale, int(random.integers(2**31))
         torch.manual_seed(seed + self.team.rank)
         # Half of node dropout hides user and product at once, which is how a new shop's data looks.
-        both, *alone = random.random((4, len(rows))) < family.config.node_dropout * np.c_[[0.5, 0.5, 0.5, 1]]
+        both, *alone = (
+            random.random((4, len(rows))) < family.settings.node_dropout * np.c_[[0.5, 0.5, 0.5, 1]]
+        )
         hidden = {"user": both | alone[0], "product": both | alone[1], "date": alone[2]}
         mine = np.arange(len(rows))[self.team.rank :: self.team.count]
         # A process left without rows runs one at no weight, or the others would wait for it forever.
         mine, weight = (mine, 1) if len(mine) else (np.arange(1), 0)
-        reviews, sample = self.train.reviews[rows[mine]], Sample(family.config.fanout, seed)
-        blocks, features = self.model.sampler(Batch(reviews, sample, {k: v[mine] for k, v in hidden.items()}))
+        reviews, sample = self.train.reviews[rows[mine]], Sample(family.settings.fanout, seed)
+        batch, text = (
+            self.model.sampler(Query(reviews, sample, {k: v[mine] for k, v in hidden.items()})),
+            None,
+        )
         if self.encoder and self.train.windows:
-            self.encoder.train(family.plain_fine_tuning)
+            self.encoder.train(stage.plain)
             windows = [self.train.windows[row] for row in rows[mine]]
-            features["text"] = self._synchronised["encoder"](windows, family.pooling)
-            features["text"] = features["text"] if family.beside_encoder else features["text"].cpu()
+            text = self._synchronised["encoder"](windows, self.model.text_input.pooling)
+            text = text if self.model.reads_tokens else text.cpu()
         elif self.train.vectors is not None:
-            features["text"] = torch.from_numpy(self.train.vectors[rows[mine]])
-        output = self._synchronised["network"].train()(blocks, features)
+            text = torch.from_numpy(self.train.vectors[rows[mine]])
+        output = self._synchronised["network"].train()(batch, text)
         loss = weight * family.loss(output, reviews.rating, scale) * self.team.count / len(rows)
         return loss, weight * log_loss(output, reviews.rating, scale).item()
 
@@ -80,7 +85,7 @@ class Objective:
         def encode(piece: slice) -> Vectors | None:
             if self.encoder and dev.windows:
                 return self.encoder.embed(
-                    [dev.windows[row] for row in rows[piece]], self.model.family.pooling
+                    [dev.windows[row] for row in rows[piece]], self.model.text_input.pooling
                 )
             return None if dev.vectors is None else dev.vectors[rows[piece]]
 

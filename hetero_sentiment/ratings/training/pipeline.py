@@ -13,13 +13,11 @@ from hetero_sentiment.graph.edges import SIDES, Edges, node_ids
 from hetero_sentiment.graph.heterograph import ReviewGraph, locate
 from hetero_sentiment.opinions.storage import TaggerFolder
 from hetero_sentiment.ratings.aspects.opinions import Opinions
-from hetero_sentiment.ratings.aspects.tagged import TaggedOpinions
 from hetero_sentiment.ratings.evaluation.metrics import evaluation
 from hetero_sentiment.ratings.families.family import Family
 from hetero_sentiment.ratings.features.ngrams import TEXTS_AT_ONCE
 from hetero_sentiment.ratings.features.text_scores import TextScorer
 from hetero_sentiment.ratings.features.vector_cache import cached_vectors
-from hetero_sentiment.ratings.features.workers import Workers
 from hetero_sentiment.ratings.inference.calibration import Calibration
 from hetero_sentiment.ratings.inference.predictor import Predictor, unscored_edges
 from hetero_sentiment.ratings.inference.record import Record
@@ -29,13 +27,15 @@ from hetero_sentiment.ratings.training.corpus import Corpus
 from hetero_sentiment.ratings.training.objective import Examples, calibrate
 from hetero_sentiment.ratings.training.processes import Processes
 from hetero_sentiment.ratings.training.stages import run_stages
-from hetero_sentiment.reviews.reading import Reviews
 from hetero_sentiment.reviews.scale import Floats, Scale
 from hetero_sentiment.reviews.splits import fingerprints
-from hetero_sentiment.reviews.spool import batched, spooled
+from hetero_sentiment.reviews.spool import spooled
+from hetero_sentiment.reviews.table import Reviews
+from hsent_core.batching import batched
 from hsent_core.encoder import Encoder, Vectors
 from hsent_core.encoder.windows import TokenIds
 from hsent_core.progress import Progress
+from hsent_core.workers import Workers
 
 log = logging.getLogger(__name__)
 
@@ -62,20 +62,20 @@ def train_model(
     reviews: Reviews, family: Family, run: Run, *, checkpoint: Path | None, resume: bool
 ) -> tuple[Predictor, Record]:
     """Learn from the train split, choose epochs and calibrate on dev, and score dev and test."""
-    config = family.config
-    corpus = Corpus.of(reviews, config)
+    settings = family.settings
+    corpus = Corpus.of(reviews, settings)
     state = Checkpoints(
-        None if run.team.rank else checkpoint, corpus.digest(config), config.checkpoint_seconds
+        None if run.team.rank else checkpoint, corpus.digest(settings), settings.checkpoint_seconds
     )
     if resume and checkpoint:
         state.load(checkpoint)
-    encoder = _encoder(config.encoder, run.device) if family.has("text") else None
+    encoder = _encoder(settings.encoder, run.device) if family.has("text") else None
     opinions = None
-    if config.aspects:
-        opinions = TaggedOpinions.fit(corpus["train"], run.device, run.progress, run.workers)
+    if settings.aspects:
+        opinions = Opinions.fit(corpus["train"], run.device, run.progress, run.workers)
     kept = _fit(family, corpus, encoder, opinions, state, run)
-    if understudy := family.understudy():
-        simpler = _fit(understudy, corpus, encoder, opinions, Checkpoints(), run)
+    if baseline := family.baseline():
+        simpler = _fit(baseline, corpus, encoder, opinions, Checkpoints(), run)
         gains = simpler.dev_losses - kept.dev_losses
         if gains.mean() <= gains.std() / np.sqrt(len(gains)):
             log.info("Fine-tuning did not clearly help on dev, so the model with the frozen encoder is kept")
@@ -93,7 +93,7 @@ def _fit(
     run: Run,
 ) -> _Fitted:
     vectors = dict.fromkeys(corpus.rows)
-    if encoder and not family.config.fine_tune:
+    if encoder and not family.settings.fine_tune:
         every = cached_vectors(encoder, corpus.table["text"], run.progress, run.workers)
         vectors = {name: every[rows] for name, rows in corpus.rows.items()}
     model, train = _untrained(corpus["train"], vectors["train"], family, corpus.scale, encoder, opinions, run)
@@ -103,7 +103,7 @@ def _fit(
         edges[name] = model.scored_edges(corpus[name], *scored)
 
     def examples(name: str) -> Examples:
-        windows = _windows(model, corpus[name]["text"]) if encoder and family.config.fine_tune else None
+        windows = _windows(model, corpus[name]["text"]) if encoder and family.settings.fine_tune else None
         return Examples(edges[name], windows, vectors[name])
 
     model = run_stages(model, examples("train"), examples("dev"), state, run.team, run.progress)
@@ -153,7 +153,7 @@ def _untrained(
     run: Run,
 ) -> tuple[Predictor, Edges]:
     """A model with its text scores and graph but a random network, and the training reviews as edges."""
-    config, prints = family.config, fingerprints(train)
+    settings, prints = family.settings, fingerprints(train)
     ids = {side: node_ids(train[side], prints)[1].sort_values() for side in SIDES}
     vocabulary = opinions.vocabulary if opinions else None
     reviews = unscored_edges(train, ids, vocabulary).spooled()
@@ -170,11 +170,11 @@ def _untrained(
     reviews = replace(reviews, scores=scores, topic=topic)
     # The graph has the tagger's mentions. A review being predicted, in training too, has only those it names.
     edges = replace(reviews, **opinions.edge_data(prints)) if opinions else reviews
-    if config.edge_share < 1:
-        kept = np.random.default_rng(config.seed).permutation(len(reviews))
-        edges = edges[np.sort(kept[: max(1, round(config.edge_share * len(reviews)))])]
+    if settings.edge_share < 1:
+        kept = np.random.default_rng(settings.seed).permutation(len(reviews))
+        edges = edges[np.sort(kept[: max(1, round(settings.edge_share * len(reviews)))])]
     graph = ReviewGraph.build(edges, ids)
-    torch.manual_seed(config.seed)
+    torch.manual_seed(settings.seed)
     network = family.network(graph, scale, encoder.dimension if encoder and family.reads_encoder else 0)
     model = Predictor(family, scale, encoder, scorer, graph, network, Calibration.none(scale), vocabulary)
     return model, reviews.at(locate(graph.ids, train, prints))

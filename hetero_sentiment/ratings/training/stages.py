@@ -1,6 +1,5 @@
 """Running a family's stages in order, from the start or from a checkpoint."""
 
-import copy
 import tempfile
 import weakref
 from dataclasses import replace
@@ -26,17 +25,16 @@ def run_stages(
     stages = family.stages(len(train.reviews))
     for stage in stages[[stage.name for stage in stages].index(position.stage) if state.saved else 0 :]:
         splits = (train, dev) if stage.reads_encoder else (Examples(train.reviews), Examples(dev.reviews))
-        if stage.side_head:
-            graphless = copy.copy(family)
-            graphless.config = replace(family.config, without=(*family.config.without, "graph"))
-            head = replace(model, family=graphless, network=model.network.get_submodule(stage.side_head))
+        if stage.submodule:
+            graphless = family.changed(without=(*family.settings.without, "graph"))
+            head = replace(model, family=graphless, network=model.network.get_submodule(stage.submodule))
             run_stage(stage, Objective(head, None, *splits, team), Checkpoints(), progress)
             continue
-        if stage.reads_encoder and family.config.fine_tune and model.encoder and not tuned:
+        if stage.reads_encoder and family.settings.fine_tune and model.encoder and not tuned:
             device = model.encoder.device
             tuned = TorchEncoder(model.encoder.checkpoint, training_precision(device), device)
             # Word embeddings are half of a small encoder's weights, and a batch touches a few rows.
-            tuned.transformer.get_input_embeddings().requires_grad_(family.plain_fine_tuning)
+            tuned.transformer.get_input_embeddings().requires_grad_(stage.plain)
         if stage.name != position.stage:
             position.stage, position.step, state.saved = stage.name, 0, {}
         run_stage(stage, Objective(model, tuned, *splits, team), state, progress)

@@ -45,15 +45,16 @@ def test_nps_is_promoters_less_detractors():
     assert promoter_points(pd.Series([10, 9, 8, 7, 6, None])).mean() == 100 * (2 - 1) / 5
 
 
-def test_a_difference_has_fishers_p_value_times_the_tests_made():
-    hits = np.r_[np.arange(100) < 40, np.arange(100) < 10]
-    columns = pd.DataFrame({"shop": ["north"] * 100 + ["south"] * 100})
-    differences, changes = contrasts(
-        said(queue=hits, price=np.arange(200) % 2 == 0), columns, pd.Series([np.nan] * 200)
-    )
+@pytest.mark.parametrize("south", [100, 400])
+def test_a_difference_has_fishers_p_value_times_the_tests_made(south):
+    hits = np.r_[np.arange(100) < 40, np.arange(south) < south // 10]
+    columns = pd.DataFrame({"shop": ["north"] * 100 + ["south"] * south})
+    table = said(queue=hits, price=np.arange(len(hits)) % 2 == 0)
+    differences, changes = contrasts(table, columns, pd.Series([np.nan] * len(hits)))
     north = differences.set_index("value").loc["north"]
     assert (len(differences), len(changes), north["share"], north["others_share"]) == (2, 0, 0.4, 0.1)
-    assert north["p_adjusted"] == pytest.approx(4 * fisher_exact([[40, 60], [10, 90]]).pvalue)
+    one_tail = fisher_exact([[40, 60], [south // 10, south - south // 10]], "greater").pvalue
+    assert north["p_adjusted"] == pytest.approx(4 * 2 * one_tail, abs=0)
 
 
 def trial(seed, planted):

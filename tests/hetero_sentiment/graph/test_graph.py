@@ -10,11 +10,12 @@ from scipy import sparse
 
 from hetero_sentiment.graph.attentive_sage import AttentiveSage
 from hetero_sentiment.graph.averages import Averages
+from hetero_sentiment.graph.blocks import sample_hops
 from hetero_sentiment.graph.edges import SIDES, UNSEEN, Edges, node_ids
 from hetero_sentiment.graph.heterograph import MENTIONS, REVIEWS, ReviewGraph, locate
-from hetero_sentiment.graph.plain_sage import PlainSage, sample_hops
-from hetero_sentiment.graph.sampling import MAX_NEIGHBOURS, Batch, Sample, neighbourhood
-from hetero_sentiment.ratings.families import family_for
+from hetero_sentiment.graph.plain_sage import PlainSage
+from hetero_sentiment.graph.sampling import MAX_NEIGHBOURS, Query, Sample, neighbourhood
+from hetero_sentiment.ratings.families.presets import family_for
 from hetero_sentiment.reviews.scale import Scale
 
 SCALE = Scale(np.array([1.0, 3.0]), np.array([0.5, 0.5]))  # Standardised, the ratings are -1 and 1.
@@ -139,7 +140,7 @@ def test_plain_sage_is_the_papers_equation():
                 (layer["product"], products, counts.T, users),
             ]
         )
-    found = sage(*sample_hops(graph, Batch(graph.edges[:2].at(nodes(graph, ("bo", "y"), ("new", "x"))))))
+    found = sage(sample_hops(graph, 2, Query(graph.edges[:2].at(nodes(graph, ("bo", "y"), ("new", "x"))))))
     torch.testing.assert_close(found, torch.cat([users[[2, 0]], products[[2, 1]]], 1))
 
 
@@ -149,7 +150,7 @@ def logits_of_first(rows, sample):
     random = torch.Generator().manual_seed(0)
     for parameter in network.parameters():
         parameter.data = torch.randn(parameter.shape, generator=random) / 3
-    return network(*family.sampler(graph, SCALE)(Batch(graph.edges[[0]], sample))).logits.detach()
+    return network(family.sampler(graph, SCALE)(Query(graph.edges[[0]], sample)), None).logits.detach()
 
 
 @settings(max_examples=25)

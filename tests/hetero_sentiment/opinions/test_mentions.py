@@ -1,7 +1,7 @@
 import numpy as np
 
 from hetero_sentiment.opinions.labels import Aspect, aspect_targets, first_tokens
-from hetero_sentiment.opinions.mentions import Mention, Thresholds, believed, find_mentions
+from hetero_sentiment.opinions.mentions import Mention, Thresholds, find_mentions, without_doubtful_complaints
 from hetero_sentiment.opinions.segments import word_spans
 
 OUT, BEGIN, INSIDE = POSITIVE, NEGATIVE, NEUTRAL = (1, 0, 0), (0, 1, 0), (0, 0, 1)
@@ -57,9 +57,9 @@ def test_the_happier_a_text_the_surer_its_complaints_must_be():
         Mention("tea", 0, 3, polarity, sure, "tea", "tea")
         for polarity, sure in [("negative", 0.3), ("negative", 0.7), ("positive", 0.1)]
     ]
-    assert believed(said, 2, Thresholds(per_star=0.2)) == [faint, clear, praise]
-    assert believed(said, 3, Thresholds(per_star=0.2)) == [clear, praise]
-    assert believed(said, 5, Thresholds(per_star=0.2)) == [praise]
+    assert without_doubtful_complaints(said, 2, Thresholds(per_star=0.2)) == [faint, clear, praise]
+    assert without_doubtful_complaints(said, 3, Thresholds(per_star=0.2)) == [clear, praise]
+    assert without_doubtful_complaints(said, 5, Thresholds(per_star=0.2)) == [praise]
 
 
 def test_targets_keep_the_longer_of_nested_aspects_and_split_a_conflict():

@@ -88,7 +88,7 @@ def test_texts_and_records_are_predicted_like_a_frame(model_folder, caplog):
     assert list(model.predict(pd.Series(texts, [7, 8, 9])).index) == [7, 8, 9]
     assert not caplog.records
     assert model.predict(NEW.iloc[0].to_dict()).equals(model.predict(NEW.to_dict("records")))
-    assert caplog.text.count("1 of 1 users are unknown") == 1
+    assert caplog.text.count("first 1 users are all unknown") == 1
     with pytest.raises(DataError, match=r'pass a list: predict\(\["Superb'):
         model.predict("Superb screen. " * 40)
     with pytest.raises(UsageError, match="must be a text"):

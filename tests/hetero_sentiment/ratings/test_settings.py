@@ -1,12 +1,12 @@
 import pytest
 
 from hetero_sentiment import HsentError
-from hetero_sentiment.ratings.families import family_for
+from hetero_sentiment.ratings.families.presets import family_for
 from hetero_sentiment.ratings.settings import chosen_settings
 
 
 def resolve(source, device, **given):
-    return family_for(chosen_settings(source, device, **given)).config
+    return family_for(chosen_settings(source, device, **given)).settings
 
 
 def test_auto_follows_the_device():
@@ -36,14 +36,14 @@ def test_flags_override_the_file_which_overrides_the_preset(tmp_path):
     ("text", "message"),
     [
         ("epoch = 3", 'Did you mean "epochs"'),
-        ('epochs = "3"', "must be of type int"),
-        ("epochs = true", "must be of type int"),
-        ("epochs = 0", "above 0"),
-        ("learning_rate = nan", "above 0"),
-        ("node_dropout = 2", "from 0 to 0.9"),
+        ('epochs = "3"', "epochs: Input should be a valid integer"),
+        ("epochs = true", "epochs: Input should be a valid integer"),
+        ("epochs = 0", "epochs: .* greater than 0"),
+        ("learning_rate = nan", "learning_rate: .* finite"),
+        ("node_dropout = 2", "node_dropout: .* equal to 0.9"),
         ('preset = "quick"', "auto, fast, best, paper"),
         ('without = ["text", "graph"]', "nothing to learn"),
-        ('without = "words"', 'no part "words"'),
+        ('without = "words"', "without.0: Input should be 'graph', 'text'"),
         ("epochs =", "not valid TOML"),
     ],
 )

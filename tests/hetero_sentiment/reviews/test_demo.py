@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from hetero_sentiment.reviews.demo import demo_reviews, planted_opinions
-from hetero_sentiment.reviews.reading import load_reviews
+from hetero_sentiment.reviews.table import load_reviews
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "reviews.csv"
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from hetero_sentiment import DataError, ReadOptions, UsageError
 from hetero_sentiment.reviews.conventions import Conventions
-from hetero_sentiment.reviews.reading import load_reviews
 from hetero_sentiment.reviews.summary import summarize
+from hetero_sentiment.reviews.table import load_reviews
 
 USERS = ["ann", "bo", "cy", "ann", "bo", "cy"]
 PRODUCTS = ["tent"] * 3 + ["stove"] * 3
@@ -198,9 +198,9 @@ def test_a_title_joins_the_text_unless_the_text_is_named(read):
     assert values(read(table(PLAIN | {"Pros": TITLES, "Cons": TEXTS}, ["text"])))["text"] == TITLED
 
 
-def test_a_model_of_the_first_release_reads_as_it_did(read):
+def test_conventions_can_turn_off_titles_and_placeholders(read):
     content = table(PLAIN | {"title": TITLES, "user": "Anonymous"})
-    found = values(read(content, Conventions(first_release=True)))
+    found = values(read(content, Conventions(titles=False, placeholders=False)))
     assert (found["text"], found["user"]) == (TEXTS, ["Anonymous"] * 6)
 
 

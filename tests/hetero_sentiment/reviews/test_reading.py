@@ -7,14 +7,20 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from hetero_sentiment.reviews.conventions import Conventions
 from hetero_sentiment.reviews.options import ReadOptions
-from hetero_sentiment.reviews.reading import iter_unrated, load_reviews
+from hetero_sentiment.reviews.reading import UNRATED, stream
 from hetero_sentiment.reviews.splits import fingerprints
 from hetero_sentiment.reviews.summary import summarize
+from hetero_sentiment.reviews.table import load_reviews
 from hsent_core.errors import DataError, UsageError
 from hsent_core.tables import table_writer
 
 HEADER = "user,product,rating,text\n"
+
+
+def iter_unrated(source, rows=100):
+    return ((c.given, c.cells) for c in stream(source, ReadOptions(), UNRATED, Conventions(), rows=rows))
 
 
 @pytest.fixture

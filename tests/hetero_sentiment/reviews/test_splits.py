@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from hetero_sentiment.reviews.demo import demo_reviews
 from hetero_sentiment.reviews.options import SPLIT_METHODS
-from hetero_sentiment.reviews.reading import load_reviews
 from hetero_sentiment.reviews.splits import assign_splits, fingerprints
+from hetero_sentiment.reviews.table import load_reviews
 from hsent_core.errors import DataError, UsageError
 
 

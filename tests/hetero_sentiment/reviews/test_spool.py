@@ -4,8 +4,8 @@ import pytest
 from scipy import sparse
 
 from hetero_sentiment import DataError
-from hetero_sentiment.reviews.reading import load_reviews
 from hetero_sentiment.reviews.spool import Spool, spooled
+from hetero_sentiment.reviews.table import load_reviews
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ import py7zr
 import pytest
 
 from hetero_sentiment.reviews.named_sets import BENCHMARKS, Benchmark
-from hetero_sentiment.reviews.reading import load_reviews
+from hetero_sentiment.reviews.table import load_reviews
 from hetero_sentiment.reviews.tang import natural_text
 from hsent_core.errors import DataError
 

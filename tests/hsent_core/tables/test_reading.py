@@ -16,7 +16,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hsent_core.errors import DataError
-from hsent_core.tables import Request, iter_stream, iter_table, lines
+from hsent_core.tables import Request, iter_table, lines
+from hsent_core.tables.reading import iter_stream
 from hsent_core.tables.request import MAX_ROW_CHARS
 
 EXPECT = ("id", "stars", "text")

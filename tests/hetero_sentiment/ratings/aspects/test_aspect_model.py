@@ -7,7 +7,7 @@ import pytest
 from hetero_sentiment import DataError, RatingModel, UsageError
 from hetero_sentiment.graph.heterograph import MENTIONS, ReviewGraph
 from hetero_sentiment.reviews.demo import planted_opinions
-from hetero_sentiment.reviews.reading import load_reviews
+from hetero_sentiment.reviews.table import load_reviews
 
 NEW = pd.DataFrame(
     {

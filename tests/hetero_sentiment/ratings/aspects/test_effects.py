@@ -3,11 +3,10 @@ import pandas as pd
 import pytest
 
 from hetero_sentiment.ratings.aspects.effects import strongest
-from hetero_sentiment.ratings.aspects.opinions import MAX_QUOTATION
-from hetero_sentiment.ratings.aspects.tagged import TaggedOpinions, by_aspect
+from hetero_sentiment.ratings.aspects.opinions import MAX_QUOTATION, Opinions, by_aspect
 from hetero_sentiment.ratings.aspects.vocabulary import Vocabulary
-from hetero_sentiment.ratings.features.workers import ALONE
 from hsent_core.progress import silent
+from hsent_core.workers import ALONE
 
 
 def table(rows):
@@ -26,7 +25,7 @@ def opinions():
         signs = rng.choice([-1, 1], 3)
         text = "{} battery, {} screen, {} keyboard.".format(*np.where(signs > 0, "great", "awful"))
         rows.append((f"u{number % 30}", "old", text, 5 + signs.sum() + rng.normal(0, 0.3)))
-    return TaggedOpinions.fit(table(rows), "cpu", silent, ALONE)
+    return Opinions.fit(table(rows), "cpu", silent, ALONE)
 
 
 def said(opinions, *texts):
@@ -60,8 +59,8 @@ def test_intervals_seldom_exclude_zero_when_opinions_are_evenly_divided():
     rng, names = np.random.default_rng(0), [f"part{number}" for number in range(200)]
     found = pd.DataFrame({"aspect": rng.choice(names, 4000), "polarity": rng.choice([-1.0, 1.0], 4000)})
     found = found.assign(review=0, quotation="", confidence=1.0)
-    packed = TaggedOpinions.pack([TaggedOpinions.with_ids(found, table([("u", "p", "", 1)]))])
-    noise = TaggedOpinions(Vocabulary({name: [name] for name in names}), packed, "en", 1.0)
+    packed = Opinions.pack([Opinions.with_ids(found, table([("u", "p", "", 1)]))])
+    noise = Opinions(Vocabulary({name: [name] for name in names}), packed, "en", 1.0)
     assert 1 <= sum(low > 0 or high < 0 for low, high in effects(noise, top=200)["interval"]) <= 15
 
 

@@ -4,12 +4,12 @@ import pandas as pd
 import pytest
 
 from hetero_sentiment import DataError, RatingModel, train
-from hetero_sentiment.ratings.families import FAMILIES
+from hetero_sentiment.ratings import families
 
 
 def test_a_family_is_one_file_and_one_line(reviews, tiny_encoder, tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parent)
-    monkeypatch.setitem(FAMILIES, "toy_family:Toy", ("toy",))
+    monkeypatch.setattr(families, "__path__", [*families.__path__, str(Path(__file__).parent)])
+    monkeypatch.setitem(families.PRESETS, "toy", "toy_family:Toy")
     model = train(reviews, preset="toy", encoder=tiny_encoder, device="cpu", out=tmp_path / "toy")
     assert [entry["stage"] for entry in model.metrics["history"]] == ["toy"] * 3
     assert model.metrics["test"]["nll"] < model.metrics["test"]["majority"]["nll"] - 0.1
@@ -18,6 +18,6 @@ def test_a_family_is_one_file_and_one_line(reviews, tiny_encoder, tmp_path, monk
     assert loaded.explain("Superb.")["expected"] > loaded.explain("Awful.")["expected"]
     assert "Preset toy" in loaded.report(reviews)
 
-    monkeypatch.delitem(FAMILIES, "toy_family:Toy")
+    monkeypatch.delitem(families.PRESETS, "toy")
     with pytest.raises(DataError, match='preset is "toy"'):
         RatingModel.load(tmp_path / "toy")

@@ -6,12 +6,12 @@ from hetero_sentiment.ratings.families.family import Family, Output, Stage
 
 
 class ToyNetwork(torch.nn.Linear):
-    def forward(self, blocks, features):
-        return Output(super().forward(torch.cat([features["scores"], features["degree"]], 1)))
+    def forward(self, batch, text):
+        return Output(super().forward(batch))
 
 
 class Toy(Family):
-    reads_encoder = False
+    inputs, text_input = ("graph", "text", "ngrams"), None
 
     @staticmethod
     def defaults(settings):
@@ -20,7 +20,7 @@ class Toy(Family):
     def sampler(self, graph, scale):
         def sample(batch):
             degree = torch.from_numpy(graph.degrees["user"][batch.nodes("user"), None]).float().log1p()
-            return {}, {"scores": torch.from_numpy(batch.reviews.scores), "degree": degree}
+            return torch.cat([torch.from_numpy(batch.reviews.scores), degree], 1)
 
         return sample
 
@@ -28,4 +28,4 @@ class Toy(Family):
         return ToyNetwork(graph.edges.scores.shape[1] + 1, len(scale))
 
     def stages(self, reviews):
-        return [Stage("toy", self.config.epochs, batch_size=16, learning_rate=0.05)]
+        return [Stage("toy", self.settings.epochs, batch_size=16, learning_rate=0.05)]

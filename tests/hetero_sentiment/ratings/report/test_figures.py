@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from hetero_sentiment.analysis.report import charts
 from hetero_sentiment.ratings.report import quality, standouts
-from hetero_sentiment.reviews.reading import load_reviews
+from hetero_sentiment.reviews.table import load_reviews
 from hsent_core.progress import silent
 
 RATINGS = np.array([1.0, 2.0, 3.0])

@@ -85,7 +85,6 @@ def test_the_current_folder_is_not_replaced(model, tmp_path, monkeypatch):
         ("calibration", "shifts", [0, 0, None, 0, 0]),
         ("scale", "ratings", [5, 4, 3, 2, 1]),
         ("scale", "shares", [1, 1, 1, 1, 1]),
-        ("config", "fanout", None),
         ("config", "fanout", "many"),
         ("reading", "columns", {"text": "body"}),
     ],
@@ -98,3 +97,21 @@ def test_an_impossible_or_missing_value_is_noticed(copy, part, key, value):
     (copy / "model.json").write_text(json.dumps(manifest))
     with pytest.raises(DataError, match="is damaged"):
         RatingModel.load(copy)
+
+
+def test_a_model_from_before_a_setting_was_added_is_whole(copy, model, reviews):
+    manifest = json.loads((copy / "model.json").read_text())
+    del manifest["config"]["patience"], manifest["config"]["try_frozen"]
+    (copy / "model.json").write_text(json.dumps(manifest))
+    pd.testing.assert_frame_equal(RatingModel.load(copy).predict(reviews[:3]), model.predict(reviews[:3]))
+
+
+def test_an_update_does_not_replace_another_of_the_same_model(model, tmp_path):
+    first, second = (
+        model.update(pd.DataFrame({"user": [user], "product": "p", "text": "Fine.", "rating": 3}))
+        for user in "ab"
+    )
+    first.save(tmp_path / "m")
+    with pytest.raises(UsageError, match="earlier update, with 1 reviews"):
+        second.save(tmp_path / "m")
+    assert RatingModel.load(tmp_path / "m").explain("Fine", user="a")["user_reviews"] == 1

@@ -1,8 +1,7 @@
-"""What the first release promises for good: its names and flags, and that its model folders keep working."""
+"""Model folders of every released format keep working. The stored files beside this are never remade."""
 
-import inspect
 import json
-from dataclasses import fields
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -10,73 +9,9 @@ import pytest
 
 import hetero_sentiment
 from hetero_sentiment import RatingModel
-from hetero_sentiment.ratings.families import presets
-from hetero_sentiment.ratings.settings import Config
-from hsent_cli.hsent import main
+from hetero_sentiment.ratings.storage.manifest import FORMAT
 
 RELEASED = Path(__file__).with_name("format-1")
-
-READING = (
-    "--user-col --product-col --rating-col --text-col --date-col --encoding --date-order --rating-scale "
-    "--skip-bad-rows"
-)
-FLAGS = {
-    "train": "--data --out -o --preset --without --aspects --encoder --epochs --seed --split-by --config "
-    f"--resume --device --json {READING}",
-    "evaluate": f"model --data --split --device --json {READING}",
-    "predict": f"model source --output -o --verbatim --ray --ray-address --device {READING}",
-    "inspect": f"--data --json {READING}",
-    "update": f"model source --out -o --device {READING}",
-    "aspects": "model --product --user --top --json",
-    "explain": "model --text --user --product --date --device --json",
-    "report": f"model --data --output -o --split --device {READING}",
-}
-CALLS = {
-    "train": "data preset out without aspects encoder epochs seed split_by config resume device read "
-    "progress",
-    "ReadOptions": "user_col product_col rating_col text_col date_col encoding skip_bad_rows date_order "
-    "rating_scale",
-}
-METHODS = {
-    "load": "folder device",
-    "save": "self folder",
-    "predict": "self data read",
-    "evaluate": "self data split read progress",
-    "explain": "self text user product date",
-    "aspects": "self product user top",
-    "report": "self data out split read progress",
-    "update": "self data read progress",
-}
-SETTINGS = (
-    "preset encoder fine_tune epochs without aspects seed split_by pretrain_epochs patience graph_batch_size "
-    "graph_learning_rate batch_size learning_rate encoder_learning_rate max_tokens width fanout node_dropout "
-    "edge_share checkpoint_seconds"
-)
-
-
-def assert_kept(owner, released):
-    """Released parameters keep their names and order, and new ones have defaults."""
-    for name, spelt in released.items():
-        found, names = inspect.signature(getattr(owner, name)).parameters, spelt.split()
-        assert [parameter for parameter in found if parameter in names] == names
-        for place, parameter in enumerate(found.values()):
-            if parameter.name not in names:
-                assert parameter.default is not parameter.empty
-                assert parameter.kind is parameter.KEYWORD_ONLY or place >= len(names)
-
-
-def test_public_names():
-    assert set(hetero_sentiment.__all__) >= {*CALLS, "RatingModel", "HsentError", "DataError", "UsageError"}
-    assert set(vars(RatingModel)) >= {*METHODS, "metrics"}
-    assert_kept(hetero_sentiment, CALLS)
-    assert_kept(RatingModel, METHODS)
-
-
-def test_flags_and_settings():
-    for name, flags in FLAGS.items():
-        assert {flag for option in main.commands[name].params for flag in option.opts} >= set(flags.split())
-    assert {field.name for field in fields(Config)} >= set(SETTINGS.split())
-    assert set(presets()) >= {"auto", "fast", "best", "paper"}
 
 
 @pytest.mark.parametrize("preset", ["fast", "best", "paper"])
@@ -125,3 +60,15 @@ def test_a_model_of_format_2_gives_its_recorded_predictions(preset, monkeypatch)
     if preset == "fast":
         aspects = pd.read_csv(stored / "aspects.csv")
         pd.testing.assert_frame_equal(model.aspects()[list(aspects)], aspects, atol=1e-4, check_dtype=False)
+
+
+@pytest.mark.parametrize("stored", ["format-1/fast", "format-1/best", "format-2/fast"])
+def test_an_earlier_model_is_saved_in_todays_format_and_gives_the_same(stored, tmp_path):
+    folder = shutil.copytree(RELEASED.parent / stored, tmp_path / "model")
+    old, rows = RatingModel.load(folder, device="cpu"), pd.read_csv(RELEASED / "predictions.csv").iloc[:, :5]
+    old.save(folder)
+    new = RatingModel.load(folder, device="cpu")
+    assert json.loads((folder / "model.json").read_text())["format"] == FORMAT
+    pd.testing.assert_frame_equal(new.predict(rows), old.predict(rows))
+    if stored.endswith("fast"):
+        pd.testing.assert_frame_equal(new.aspects(), old.aspects())

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from hetero_sentiment import DataError, RatingModel, UsageError, train
-from hetero_sentiment.ratings.families import family_for
+from hetero_sentiment.ratings.families.presets import family_for
 from hetero_sentiment.ratings.features.vector_cache import cached_vectors
 from hsent_core.encoder import Encoder
 from hsent_core.progress import silent
@@ -170,11 +170,20 @@ def test_best_is_fast_where_fine_tuning_does_not_help(train_small, reviews):
     np.testing.assert_array_equal(probabilities(best, reviews[:20]), probabilities(fast, reviews[:20]))
 
 
-def test_best_keeps_a_fine_tuned_encoder_that_helps(train_small, reviews):
-    """The frozen model gets one epoch at a rate too low to learn anything."""
-    rates = {"graph_learning_rate": 1e-9, "learning_rate": 3e-2}
-    model = train_small(reviews[:400], preset="best", epochs=1, max_tokens=16, try_frozen=True, **rates)
-    assert model.metrics["history"][-1]["stage"] == "joint"
+def test_best_keeps_a_fine_tuned_encoder_that_helps(train_small):
+    """The rating follows the order of two words, which a frozen mean and the n-grams hardly see."""
+    random, rows = np.random.default_rng(0), []
+    for number in range(700):
+        words = random.choice(
+            ["cat", "dog", "tree", "blue", "road", "milk", "lamp", "shoe", "rain", "door"], 7
+        )
+        first, second = random.permutation(["good", "bad"])
+        rows.append((" ".join([first, *words, second]), 1 + (first == "good"), number % 9, number % 7))
+    table = pd.DataFrame(rows, columns=["text", "rating", "user", "product"])
+    settings = {"without": ["ngrams"], "epochs": 4, "pretrain_epochs": 4, "encoder_learning_rate": 1e-3}
+    best = train_small(table, preset="best", try_frozen=True, **settings)
+    assert best.metrics["history"][-1]["stage"] == "joint"
+    assert best.metrics["test"]["nll"] < 0.8 * train_small(table, **settings).metrics["test"]["nll"]
 
 
 def test_best_answers_for_strangers_as_well_as_it_does_without_a_graph(train_small, reviews):

@@ -1,0 +1,112 @@
+"""A whole source as one table of reviews."""
+
+import logging
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from hetero_sentiment.reviews.cells import DateReader, locator
+from hetero_sentiment.reviews.conventions import Conventions
+from hetero_sentiment.reviews.options import ReadOptions
+from hetero_sentiment.reviews.rated_rows import rated_rows, warn_of_unrated_code
+from hetero_sentiment.reviews.ratings import is_unrated, on_one_scale, read_ratings
+from hetero_sentiment.reviews.reading import read_chunks
+from hetero_sentiment.reviews.skipped import Skipped
+from hetero_sentiment.reviews.sources import Source, is_demo, source_name
+from hetero_sentiment.reviews.spool import TextSpool
+from hsent_core.errors import DataError
+from hsent_core.progress import Progress, silent
+
+_IDS = ("user", "product")
+_DEFAULTS, _UNTRAINED = ReadOptions(), Conventions()
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Reviews:
+    table: pd.DataFrame
+    """`user` and `product` (categorical) and `text`, each "" if missing; `rating` and `date` (days since
+    1970), or NaN; and `split` (train, dev or test; "" if the source has none)."""
+    name: str
+    synthetic: bool = False
+    skipped: dict[str, int] = field(default_factory=dict)
+    """How many rows were left out, by reason."""
+    conventions: Conventions = _UNTRAINED
+    """How the source was read."""
+    others: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """Unless only rated rows were asked for: the source's own columns, but for those of the text."""
+
+
+def load_reviews(
+    source: Source,
+    options: ReadOptions = _DEFAULTS,
+    *,
+    rated: bool = True,
+    need_ids: str | None = None,
+    conventions: Conventions = _UNTRAINED,
+    spool: bool = False,
+    progress: Progress = silent,
+) -> Reviews:
+    """Read a DataFrame, a file, a folder or archive of splits, or demo, imdb, yelp13 or yelp14.
+
+    Args:
+        rated: Keep only the rows with a rating. Otherwise all are kept, and need no such column.
+        need_ids: Makes a table without users or products an error, whose advice ends with this.
+        spool: Map the texts from disk, in a column that should only be iterated over.
+    """
+    name, skipped, dates = source_name(source), Skipped(options.skip_bad_rows), DateReader(options.date_order)
+    wanted = dict.fromkeys(_IDS, need_ids) | {"text": "", "rating": "" if rated else None, "date": None}
+    wanted |= {"split": None} if rated else {}
+    order = options.rating_words or conventions.rating_order
+    unrated = options.unrated_codes or conventions.unrated
+    files: dict[str, pd.DataFrame] = {}
+    texts, others = TextSpool(), []
+    chunks = read_chunks(source, options, wanted, conventions, skipped, progress)
+    for file, its_chunks in groupby(chunks, lambda chunk: chunk.file):
+        pieces = []
+        for chunk in its_chunks:
+            piece = chunk.cells.astype(str).astype(dict.fromkeys(_IDS, "category"))
+            if spool:  # A text's opening stays, by which a row of totals is told.
+                piece = piece.assign(
+                    number=texts.add(chunk.cells["text"].tolist()), text=piece["text"].str[:16]
+                )
+            pieces.append(piece)
+            others += [] if rated else [chunk.flat.drop(columns=chunk.columns["text"], errors="ignore")]
+            progress(f"Reading {file}", sum(map(len, pieces)), None)
+        cells = _joined(pieces)
+        progress(f"Reading {file}", len(cells), len(cells))
+        order = read_ratings(cells["rating"].unique(), order)[1]
+        cells = rated_rows(cells, order, unrated, file, skipped) if rated else cells
+        skipped.check(len(cells) + sum(map(len, files.values())))
+        files[file] = cells.assign(date=dates(cells["date"], file))
+        skipped.report(file)
+    table = _joined(list(files.values())).reset_index(drop=True)
+    if rated and table.empty:
+        raise DataError(f"{name} has no rated reviews. It needs rows with a rating and a text.")
+
+    def locate(cell: str) -> str:
+        file, cells = next((file, cells) for file, cells in files.items() if (cells["rating"] == cell).any())
+        return locator(cells["rating"], file)(cell)
+
+    spellings = [cell for cell in table["rating"].unique() if not is_unrated(cell, unrated)]
+    ratings = read_ratings(spellings, order)[0]
+    if unread := [cell for cell in spellings if cell not in ratings]:
+        message = '%s: "%.40s" is no rating, so %d rows count without one. For words, pass --rating-order.'
+        log.warning(message, locate(unread[0]), unread[0], table["rating"].isin(unread).sum())
+    table["rating"] = table["rating"].map(on_one_scale(ratings, options.rating_scale, locate)).astype(float)
+    if spool:
+        table["text"] = texts.column(table.pop("number").to_numpy())
+    warn_of_unrated_code(table["rating"].dropna(), name)
+    names = {role: list(map(str, found)) for role, found in chunk.columns.items() if role != "split"}
+    read_as = replace(conventions, columns=names, rating_order=order, unrated=unrated)
+    own = pd.concat(others or [pd.DataFrame()], ignore_index=True)
+    return Reviews(table, name, is_demo(source), dict(skipped.counts), read_as, own)
+
+
+def _joined(pieces: list[pd.DataFrame]) -> pd.DataFrame:
+    """`pd.concat`, but with ids still as integer codes."""
+    ids = {role: union_categoricals([piece[role] for piece in pieces]) for role in _IDS}
+    return pd.concat([piece.drop(columns=list(_IDS)) for piece in pieces]).assign(**ids)[pieces[0].columns]
