@@ -1,27 +1,23 @@
 """Are changes found, and only real ones? python -m benchmarks.insights DATA/reviews/airlines.csv.gz
 
 A synthetic complaint is added to 8% of one product's reviews from one date on, and should be reported.
-With dates and products shuffled, nothing should be. `--parts speed` times the command beside `opinions`.
+With dates and products shuffled, nothing should be. `speed` times the command beside `opinions`, `memory`
+runs it on 100,000 reviews pieced together from the file's, and `page` times a page of 20,000 in Chromium.
 """
 
-import argparse
+import shutil
 import sys
 import tempfile
-from collections.abc import Sequence
+import time
 from pathlib import Path
 
+import click
 import numpy as np
 import pandas as pd
 
 from benchmarks.speed_keyext import run
-from hetero_sentiment.analysis import cache
-from hetero_sentiment.analysis.figures import Figures, compute
-from hetero_sentiment.analysis.themes.assignment import Coder
-from hetero_sentiment.analysis.themes.discovery import discover
-from hetero_sentiment.analysis.themes.wording import Wording
+from hetero_sentiment import insights
 from hetero_sentiment.reviews.table import load_reviews
-from hsent_core.encoder import Vectors
-from hsent_core.progress import silent
 
 PLANTED = {  # Half are new subjects, and half are kin to a large theme.
     "carpet": ("The carpet was filthy and smelled of mould.", "There was a stained, sticky carpet."),
@@ -35,103 +31,136 @@ PLANTED = {  # Half are new subjects, and half are kin to a large theme.
     "wheelchair": ("The wheelchair service was terrible.", "The wheelchair they brought was filthy."),
     "armrest": ("The armrest was loose and sharp.", "My armrest was broken."),
 }
+UNTRIED = {  # No setting was chosen with these in view.
+    "headphones": ("The headphones only worked in one ear.", "My headphones crackled all the time."),
+    "insects": ("There were cockroaches in the galley.", "I saw insects crawling on the wall."),
+    "window blind": ("The window blind was jammed.", "My window shade would not close."),
+    "announcements": ("The announcements were deafening.", "Announcements were far too loud."),
+    "voucher": ("The voucher they gave me had expired.", "My voucher was refused as invalid."),
+    "stroller": ("They broke our stroller.", "Our stroller came back with a wheel missing."),
+    "reading light": ("The reading light kept flickering.", "My reading light would not turn on."),
+    "allergy": ("They ignored my nut allergy.", "I was served nuts despite my allergy."),
+    "tray table": ("The tray table was sticky and cracked.", "My tray table kept falling down."),
+    "fumes": ("The cabin stank of fuel.", "There was a sickening smell of fumes."),
+}
 SHARE, NEAR_DAYS = 0.08, 183
+PARTS = ("planted", "untried", "shuffled", "speed", "memory", "page")
+_HSENT = [sys.executable, "-m", "hsent_cli"]
 
 
-class _Remembering(Wording):
-    """The trials differ in few clauses, so each is encoded once."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._known: dict[str, Vectors] = {}
-
-    def embed(self, texts: Sequence[str]) -> Vectors:
-        new = [text for text in dict.fromkeys(texts) if text not in self._known]
-        self._known.update(zip(new, super().embed(new), strict=True))
-        return np.array([self._known[text] for text in texts]) if len(texts) else super().embed([])
-
-
-def analyse(mentions: pd.DataFrame, reviews: pd.DataFrame, wording: Wording) -> tuple[pd.DataFrame, Figures]:
-    codebook = discover(mentions, reviews, wording)
-    coded = mentions.join(Coder(codebook, wording).code(mentions))
-    return coded, compute(coded, codebook, reviews, reviews[["product"]], nps=False)
-
-
-def planted(mentions: pd.DataFrame, reviews: pd.DataFrame, wording: Wording, seed: int) -> None:
-    print("| Complaint | Product | From | Reviews | Theme | Reported from |\n" + "|---" * 6 + "|")
+def planted(reviews: pd.DataFrame, complaints: dict[str, tuple[str, str]], seed: int) -> None:
+    """The reviews that change go last, so that the others come from the cache."""
+    print("| Complaint | Product | From | Reviews | Found as | From |\n" + "|---" * 6 + "|")
     products = reviews["product"].value_counts().index[:5]
-    for trial, (subject, sentences) in enumerate(PLANTED.items()):
+    for trial, (subject, sentences) in enumerate(complaints.items()):
         random, product = np.random.default_rng([seed, trial]), products[trial % len(products)]
-        days = reviews.loc[reviews["product"] == product, "date"]
-        start = days.quantile(random.uniform(0.3, 0.7))
+        days = reviews.loc[reviews["product"] == product, "date"].dropna()
+        start = days.quantile(random.uniform(0.3, 0.7)).floor("D")
         rows = days[days >= start].sample(frac=SHARE, random_state=random).index
-        texts = reviews["text"][rows] + " " + random.choice(sentences, len(rows))
-        again = pd.concat(
-            [mentions[~mentions["row"].isin(rows)], cache.tagged(texts, None, "en", "auto", silent)],
-            ignore_index=True,
+        changed = reviews.loc[rows].assign(
+            text=reviews["text"][rows] + " " + random.choice(sentences, len(rows))
         )
-        coded, figures = analyse(again, reviews.assign(text=texts.combine_first(reviews["text"])), wording)
-        ours = coded["row"].isin(rows) & coded["sentence"].str.contains("|".join(sentences))
-        theme = coded["theme"][ours & (coded["polarity"] == "negative")].mode().get(0)
-        changes = figures.changes
-        found = changes[
-            (changes["value"] == product) & (changes["theme"] == theme) & (changes["polarity"] == "negative")
-        ]
-        since = next(iter(found["since"][found["after"] > found["before"]]), None)
-        true = np.datetime64(int(start), "D")
-        near = since and abs(np.datetime64(since) - true) <= np.timedelta64(NEAR_DAYS, "D")
-        print(
-            f"| {subject} | {product} | {true} | {len(rows)} | {theme} | {since}{' (missed)' * (not near)} |",
-            flush=True,
-        )
+        found = insights(pd.concat([reviews.assign(id=reviews.index), changed.assign(id=rows)]))
+        ours = found.mentions.query("row > @reviews.shape[0] and polarity == 'negative'")
+        ours = ours[ours["sentence"].str.contains("|".join(sentences))]
+        for row in found.changes.query(
+            "value == @product and polarity == 'negative' and after > before"
+        ).itertuples():
+            share = (ours["issue"].isin([row.issue]) if row.issue else ours["theme"] == row.theme).mean()
+            if share >= 1 / 3 and abs(pd.Timestamp(row.since) - start).days <= NEAR_DAYS:
+                answer = f"{row.theme}: {row.issue or 'the whole theme'} | {row.since}"
+                break
+        else:
+            answer = "missed |"
+        print(f"| {subject} | {product} | {start:%Y-%m-%d} | {len(rows)} | {answer} |", flush=True)
 
 
-def shuffled(mentions: pd.DataFrame, reviews: pd.DataFrame, wording: Wording, seed: int) -> None:
+def shuffled(reviews: pd.DataFrame, seed: int, runs: int = 20) -> None:
     alarms = 0
-    for trial in range(10):
+    for trial in range(runs):
         random = np.random.default_rng([seed, trial])
-        mixed = reviews.assign(
-            **{name: random.permutation(reviews[name].to_numpy()) for name in ("product", "date")}
+        found = insights(
+            reviews.assign(**{name: random.permutation(reviews[name]) for name in ("product", "date")})
         )
-        figures = analyse(mentions, mixed, wording)[1]
-        alarms += bool(len(figures.changes) + len(figures.differences))
-    print(
-        f"With dates and products shuffled, {alarms} of 10 runs report a change or a difference.", flush=True
+        alarms += bool(len(found.changes) + len(found.differences))
+    print(f"With dates and products shuffled, {alarms} of {runs} runs report a change or a difference.")
+
+
+def speed(reviews: pd.DataFrame, home: str) -> None:
+    reviews.to_csv(file := f"{home}/reviews.csv", index=False)
+    commands = {
+        "`opinions`": ["opinions", file],
+        "`insights`": ["insights", file, "-o", f"{home}/page.html"],
+        "`insights` again, with other flags": [
+            "insights",
+            file,
+            "--period",
+            "year",
+            "-o",
+            f"{home}/page.html",
+        ],
+    }
+    print(f"| {len(reviews):,} reviews | Seconds |\n|---|---|")
+    for name, arguments in commands.items():
+        print(f"| {name} | {run([*_HSENT, *arguments], HSENT_HOME=home)[0]:.0f} |", flush=True)
+
+
+def pieced(reviews: pd.DataFrame, count: int, words: int) -> pd.DataFrame:
+    """Synthetic reviews of about so many words, each of random sentences of the real ones."""
+    random, sentences = (
+        np.random.default_rng(0),
+        reviews["text"].str.split(r"(?<=\.) ", regex=True).explode().dropna(),
     )
+    drawn = random.choice(sentences, (count, round(words / sentences.str.split().str.len().mean())))
+    return reviews.sample(count, replace=True, random_state=0).assign(text=list(map(" ".join, drawn)))
 
 
-def speed(data: Path) -> None:
-    hsent, table = [sys.executable, "-m", "hsent_cli"], pd.read_csv(data)
+def memory(reviews: pd.DataFrame, home: str) -> None:
+    pieced(reviews, 100_000, 50).to_csv(file := f"{home}/many.csv", index=False)
+    seconds, peak = run([*_HSENT, "insights", file, "-o", f"{home}/many.html"])
+    print(f"100,000 reviews of 50 words take {seconds:.0f} s and {peak:,.0f} MB.")
+
+
+def page(reviews: pd.DataFrame, home: str) -> None:
+    from playwright.sync_api import sync_playwright
+
+    insights(pieced(reviews, 20_000, 100)).save(file := Path(home, "workbench.html"))
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        began = time.perf_counter()
+        tab.goto(file.as_uri())
+        tab.wait_for_selector("body[data-ready]")
+        opened = time.perf_counter() - began
+        tab.fill("#search input", "the seat")
+        began = time.perf_counter()
+        tab.keyboard.press("Enter")
+        tab.wait_for_function("() => document.querySelector('#list li')")
+        print(f"The page has {file.stat().st_size / 1e6:.1f} MB, and opens in {opened:.2f} s.", end=" ")
+        print(f"A first search takes {time.perf_counter() - began:.2f} s, for {tab.inner_text('#count')}.")
+
+
+@click.command()
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
+@click.option("--part", "parts", type=click.Choice(PARTS), multiple=True, default=PARTS[:3])
+@click.option("--seed", type=int, default=0)
+def main(data: Path, parts: tuple[str, ...], seed: int) -> None:
+    """DATA is a file of dated reviews of a few products."""
+    reviews = load_reviews(data, rated=False).table[["product", "rating", "date", "text"]]
+    reviews = reviews.assign(
+        date=pd.to_datetime(reviews["date"], unit="D"), product=reviews["product"].astype(str)
+    )
+    for name, complaints in {"planted": PLANTED, "untried": UNTRIED}.items():
+        if name in parts:
+            planted(reviews, complaints, seed)
+    if "shuffled" in parts:
+        shuffled(reviews, seed)
     with tempfile.TemporaryDirectory() as home:
-        small, warm, page = (f"{home}/{name}" for name in ("small.csv", "warm.csv", "page.html"))
-        table.sample(frac=0.1, random_state=0).to_csv(small, index=False)
-        table[:20].to_csv(warm, index=False)
-        run([*hsent, "insights", warm], HSENT_HOME=home)  # Prepares the encoders, which happens once.
-        commands = {
-            "`opinions`": ["opinions", str(data)],
-            "`insights`": ["insights", str(data), "-o", page],
-            "`insights` again, with other flags": ["insights", str(data), "--period", "year", "--json"],
-            "`insights` on a tenth of the rows": ["insights", small, "-o", page],
-        }
-        print(f"| {len(table):,} reviews | Seconds |\n|---|---|")
-        for name, arguments in commands.items():
-            print(f"| {name} | {run([*hsent, *arguments], HSENT_HOME=home)[0]:.0f} |", flush=True)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a CSV file of dated reviews of a few products")
-    parser.add_argument(
-        "--parts", nargs="+", choices=["planted", "shuffled", "speed"], default=["planted", "shuffled"]
-    )
-    parser.add_argument("--seed", type=int, default=0)
-    args = parser.parse_args()
-    if "speed" in args.parts:
-        speed(args.data)
-    wording = _Remembering()
-    for trials in (trials for trials in (planted, shuffled) if trials.__name__ in args.parts):
-        reviews = load_reviews(args.data, rated=False).table
-        trials(cache.tagged(reviews["text"], None, "en", "auto", silent), reviews, wording, args.seed)
+        if "speed" in parts:
+            reviews[:20].to_csv(few := f"{home}/few.csv", index=False)
+            for lang in ("en", "de"):  # Prepares the encoders, which happens once.
+                run([*_HSENT, "opinions", few, "--lang", lang], HSENT_HOME=home)
+        for part in (part for part in (speed, memory, page) if part.__name__ in parts):
+            part(reviews, home)
 
 
 if __name__ == "__main__":

@@ -49,7 +49,6 @@ def predict(row: str, test: TestSet, documents: list[Document], left_out: Path) 
     if row in PEERS:
         return peer(row)(documents)
     ranker = load_ranker(left_out / f"{test.without}.json" if row == OURS else row)
-    ranker.warn_if_fitted_on(documents)
     return ours(KeyphraseExtractor(ranker=ranker))(documents)
 
 

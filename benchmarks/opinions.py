@@ -11,72 +11,69 @@ from pathlib import Path
 
 import click
 import pandas as pd
+from sklearn.metrics import precision_recall_fscore_support
 
 from benchmarks.results import code_version, markdown
 from hetero_sentiment import OpinionTagger
 from hetero_sentiment.opinions.labelled import read_labelled
-from hetero_sentiment.opinions.languages import LANGUAGES
-from hetero_sentiment.opinions.scoring import SCORES, score_mentions
+from hetero_sentiment.opinions.scoring import SCORES, score_clauses, score_mentions
 from hetero_sentiment.opinions.storage import TaggerFolder
 from hsent_core.encoder import Encoder
+from recipes.opinions.corpus import LEFT_OUT, records
 
-PARTS = ("scores", "complaints", "speed")
-_REVIEWS = {"airlines": "airlines.csv.gz", "beer": "beer.csv.gz", "instruments": "amazon-instruments.csv.zip"}
+PARTS = ("clauses", "texts", "scores", "speed")
+_TEXT_SETS = {"complaint-tweets": "complaint", "suggestions-forum": "request", "apps-maalej": "request"}
 
 
 def scores(sets: list[Path], split: str, results: Path) -> str:
-    """M-ABSA's English is scored twice: by the English tagger, and by the multilingual one."""
-    runs = [
-        (folder, lang if (lang := folder.name[-2:]) in LANGUAGES and "mabsa" in folder.name else "en")
-        for folder in sets
-    ]
-    runs += [(folder, "de") for folder in sets if folder.name == "mabsa-en"]
+    """On people's terms. For M-ABSA, also on the one domain that training leaves out."""
     results = results / code_version("hetero_sentiment/opinions")
     results.mkdir(parents=True, exist_ok=True)
     rows = []
-    for folder, lang in runs:
-        if not (kept := results / f"{folder.name}-{split}-{lang}.json").exists():
-            labelled = read_labelled(folder / f"{split}.jsonl.gz")
-            readings = OpinionTagger(lang=lang).read(text for text, _ in labelled)
-            kept.write_text(json.dumps(score_mentions(labelled, (one.mentions for one in readings))))
-        found = json.loads(kept.read_text())
+    for folder in sets:
+        lang, file = folder.name[-2:] if "mabsa" in folder.name else "en", folder / f"{split}.jsonl.gz"
+        if not (kept := results / f"{folder.name}-{split}.json").exists():
+            labelled = read_labelled(file)
+            said = [one.mentions for one in OpinionTagger(lang=lang).read(one.text for one in labelled)]
+            parts = {folder.name: score_mentions(labelled, said)}
+            if unseen := [at for at, row in enumerate(records(file)) if row.get("domain") in LEFT_OUT]:
+                own = [labelled[at] for at in unseen], [said[at] for at in unseen]
+                parts[f"{folder.name}, unseen"] = score_mentions(*own)
+            kept.write_text(json.dumps(parts))
         shown = ["polarity"] if folder.name.startswith("arts") else SCORES  # ARTS labels one target a line.
-        name = folder.name + ", multilingual" * (folder.name == "mabsa-en" and lang != "en")
-        rows.append([name, *(f"{100 * found[score]:.1f}" if score in shown else "" for score in SCORES)])
+        for name, found in json.loads(kept.read_text()).items():
+            rows.append([name, *(f"{100 * found[score]:.1f}" if score in shown else "" for score in SCORES)])
     return markdown(["Set", *SCORES], rows)
 
 
-def complaints(file: Path, seed: int) -> str:
-    """Fifty negative mentions, drawn from those of 200 random reviews, to be read and counted."""
-    mentions = OpinionTagger().tag_table(pd.read_csv(file).sample(200, random_state=seed))
-    drawn = mentions[mentions["polarity"] == "negative"].sample(50, random_state=seed)
-    return "\n".join(
-        f"{number}. [{row.clause if pd.isna(row.term) else row.term}] {row.sentence}"
-        for number, row in enumerate(drawn.itertuples(), 1)
-    )
+def clauses(data: Path) -> str:
+    """On model-labelled clauses of domains that training never saw."""
+    labelled = read_labelled(data / "clauses" / "dev.jsonl.gz")
+    readings = OpinionTagger(lang="en").read(one.text for one in labelled)
+    found = score_clauses(labelled, (one.mentions for one in readings))
+    return markdown(["Set", *found], [["clauses/dev", *(f"{100 * score:.1f}" for score in found.values())]])
+
+
+def texts(data: Path, split: str) -> str:
+    """On people's labels of whole texts: whether any mention is a complaint, or a request."""
+    rows = []
+    for name, kind in _TEXT_SETS.items():
+        labelled = records(data / "themes" / name / f"{split}.jsonl.gz")
+        wanted = [any(label["category"] == kind for label in row["labels"]) for row in labelled]
+        readings = OpinionTagger(lang="en").read(row["text"] for row in labelled)
+        value = "negative" if kind == "complaint" else kind
+        found = [any(value in (one.polarity, one.intent) for one in own.mentions) for own in readings]
+        figures = precision_recall_fscore_support(wanted, found, average="binary")[:3]
+        rows.append([name, kind, *(f"{100 * figure:.1f}" for figure in figures)])
+    return markdown(["Set", "Label", "Precision", "Recall", "F1"], rows)
 
 
 def speed(texts: list[str]) -> str:
-    """The best of three interleaved rounds. The pipelines' heads are random, which changes no cost."""
-    from transformers import AutoModelForTokenClassification, AutoTokenizer, pipeline
-
-    def plain(weights: str, tokenizer: str) -> Callable[[], object]:
-        model = AutoModelForTokenClassification.from_pretrained(weights, num_labels=7)
-        model.classifier.bias.data[0] = 100  # All "O", so that it spends no time on random entities.
-        model.config.id2label[0] = "O"
-        words = AutoTokenizer.from_pretrained(tokenizer, model_max_length=512)
-        tag = pipeline(
-            "token-classification", model, tokenizer=words, aggregation_strategy="simple", device="cpu"
-        )
-        return lambda: tag(texts)
-
-    folder = TaggerFolder.open()
-    tagger, encoder = OpinionTagger(device="cpu"), Encoder(folder.encoder(), device="cpu")
+    """The best of three interleaved rounds."""
+    tagger, encoder = OpinionTagger(device="cpu"), Encoder(TaggerFolder.open().encoder(), device="cpu")
     jobs: dict[str, Callable[[], object]] = {
         "Tagging": lambda: deque(tagger.read(texts), 0),
         "Encoding alone": lambda: encoder.embed(texts),
-        "transformers pipeline, same weights": plain(str(folder.encoder()), folder.base),
-        "transformers pipeline, BERT-base": plain(*["google-bert/bert-base-uncased"] * 2),
     }
     seconds: dict[str, list[float]] = {name: [] for name in jobs}
     for _ in range(3):
@@ -86,9 +83,10 @@ def speed(texts: list[str]) -> str:
             seconds[name].append(time.perf_counter() - began)
     best = {name: min(times) for name, times in seconds.items()}
     rows = [
-        [name, f"{len(texts) / took:.1f}", f"{took / best['Tagging']:.2f}"] for name, took in best.items()
+        [name, f"{len(texts) / took:.1f}", f"{took / best['Encoding alone']:.2f}"]
+        for name, took in best.items()
     ]
-    return markdown(["", "Reviews a second", "Time, relative to tagging"], rows)
+    return markdown(["", "Reviews a second", "Time, relative to encoding"], rows)
 
 
 @click.command()
@@ -96,19 +94,19 @@ def speed(texts: list[str]) -> str:
 @click.option("--part", "parts", type=click.Choice(PARTS), multiple=True, default=PARTS)
 @click.option("--sets", default="*", help="A pattern, such as 'dmaste-*'.")
 @click.option("--split", type=click.Choice(["dev", "test"]), default="test")
-@click.option("--seed", type=int, default=0, help="Of the sample of complaints.")
 @click.option("--results", type=click.Path(path_type=Path), default="runs/opinion-scores")
-def main(data: Path, parts: tuple[str, ...], sets: str, split: str, seed: int, results: Path) -> None:
-    """DATA holds the folders aspects and reviews."""
+def main(data: Path, parts: tuple[str, ...], sets: str, split: str, results: Path) -> None:
+    """DATA holds the folders aspects, clauses, reviews and themes."""
     if "scores" in parts:
         files = sorted((data / "aspects").glob(f"{sets}/{split}.jsonl.gz"))
         print(scores([file.parent for file in files], split, results))
-    if "complaints" in parts:
-        for name, file in _REVIEWS.items():
-            print(f"\n{name}\n{complaints(data / 'reviews' / file, seed)}")
+    if "clauses" in parts:
+        print(clauses(data))
+    if "texts" in parts:
+        print(texts(data, split))
     if "speed" in parts:
         print(
-            speed(pd.read_csv(data / "reviews" / "beer.csv.gz")["text"].sample(150, random_state=0).tolist())
+            speed(pd.read_csv(data / "reviews" / "beer.csv.gz")["text"].sample(500, random_state=0).tolist())
         )
 
 

@@ -9,8 +9,8 @@ import click
 
 from hetero_sentiment.ratings.families import PARTS, PRESETS
 from hetero_sentiment.reviews.options import SPLIT_METHODS, ReadOptions
-from hsent_core.atomic import refuse_overwrite
 from hsent_core.locks import claimed
+from hsent_core.outputs import refuse_other_table, refuse_overwrite
 
 from .common import Tool, examples, print_json, printable, progress_bars, speaks
 from .hsent_cache import cache
@@ -20,7 +20,7 @@ from .hsent_options import data_option, model_argument, read_options, unrated_op
 from .hsent_serve import serve
 from .hsent_tables import print_degrees, print_scores, print_summary
 from .hsent_why import aspects, explain, report
-from .options import device_option, json_option, ray_options, verbatim_option
+from .options import device_option, force_option, json_option, ray_options, verbatim_option
 
 
 @click.group(
@@ -31,7 +31,7 @@ from .options import device_option, json_option, ray_options, verbatim_option
         hsent insights reviews.csv -o report.html
         hsent train --data reviews.csv --out model
         hsent predict model new.csv -o predicted.csv
-        hsent report model --data reviews.csv -o report.html
+        hsent report model --data reviews.csv -o model-report.html
     """),
 )
 @click.version_option(package_name="hetero-sentiment")
@@ -58,11 +58,12 @@ def main() -> None:
 )
 @click.option("--without", type=click.Choice(PARTS), multiple=True, help="Leave a part out. Repeatable.")
 @click.option("--aspects", is_flag=True, help="Add what reviews talk about to the graph, for hsent aspects.")
+@click.option("--themes", metavar="FILE", help="A codebook whose themes are the aspects. Implies --aspects.")
 @click.option("--encoder", metavar="NAME", help="A Hugging Face name or folder, or review.")
 @click.option("--epochs", type=click.IntRange(1), help="The most epochs of the last stage.")
 @click.option("--seed", type=click.IntRange(0), help="Of the split and of training. [default: 0]")
 @click.option(
-    "--split-by", type=click.Choice(SPLIT_METHODS), help="If the data has no split. [default: random]"
+    "--split-by", type=click.Choice(SPLIT_METHODS), help="[default: the data's own split, or else random]"
 )
 @click.option("--config", type=click.Path(path_type=Path), help="A TOML file of settings. Flags override it.")
 @click.option("--resume", is_flag=True, help="Continue the same command's run from its last checkpoint.")
@@ -135,12 +136,16 @@ def evaluate(model: Path, data: str, split: str, device: str, as_json: bool, rea
     "--output", "-o", metavar="FILE", help="Its extension picks the format. [default: CSV on stdout]"
 )
 @verbatim_option
+@force_option
 @ray_options
 @device_option
 @unrated_options
-def predict(model: Path, source: str, output: str | None, verbatim: bool, **options: Any) -> None:
+def predict(
+    model: Path, source: str, output: str | None, verbatim: bool, force: bool, **options: Any
+) -> None:
     """Add a predicted rating and its probabilities to every row of a table of any size."""
     refuse_overwrite(output, [source, model])
+    refuse_other_table(None if force else output, "a table of predictions", ["predicted", "expected"])
     from hetero_sentiment.ratings.streaming import predict_file
     from hsent_core.tables import table_writer
     from hsent_core.workers import Workers

@@ -10,7 +10,7 @@ import click
 
 from hetero_sentiment.reviews.options import DATE_ORDERS, ReadOptions
 
-from .options import encoding_option, text_col_option, together
+from .options import encoding_option, sheet_option, text_col_option, together
 
 Command = Callable[..., None]
 
@@ -27,6 +27,7 @@ _READING = [
         for role in ("user", "product", "date")
     ),
     text_col_option,
+    sheet_option,
     encoding_option,
     click.option("--date-order", type=click.Choice(DATE_ORDERS), help="How to read 01/02/2024."),
     click.option("--skip-bad-rows", is_flag=True, help="Count and leave out rows that cannot be read."),
@@ -34,7 +35,12 @@ _READING = [
 _RATINGS = [
     click.option("--rating-col", metavar="NAME", help="The rating column."),
     click.option("--rating-order", metavar="WORDS", help='A scale of words, worst first: "Poor,Fair,Good".'),
-    click.option("--unrated", metavar="VALUE", multiple=True, help="A rating that means none, such as 0."),
+    click.option(
+        "--unrated",
+        metavar="VALUE",
+        multiple=True,
+        help="A rating that means there is none, such as 0. Or none, if all are ratings.",
+    ),
     click.option(
         "--rating-scale", type=float, metavar="TOP", help="Convert ratings like 4/5 and 8/10 to this."
     ),

@@ -6,12 +6,12 @@ from typing import Any
 import click
 
 from hetero_sentiment.reviews.options import ReadOptions
-from hsent_core.atomic import refuse_overwrite
 from hsent_core.decoding import read_text
+from hsent_core.outputs import refuse_overwrite
 
 from .common import examples, print_json, print_table, printable, progress_bars
 from .hsent_options import data_option, model_argument, read_options
-from .options import device_option, json_option
+from .options import device_option, force_option, json_option
 
 
 @click.command(
@@ -40,7 +40,13 @@ def aspects(model: Path, product: str | None, user: str | None, top: int, as_jso
         click.echo("These reviews mention no aspect.")
     else:
         rows = [
-            [name, f"{mentions:,}", f"{effect:+.2f}", f"{low:+.2f} to {high:+.2f}", f'"{quotations[0]}"']
+            [
+                name,
+                f"{mentions:,}",
+                f"{effect:+.2f}",
+                f"{low:+.2f} to {high:+.2f}",
+                "".join(f'"{text}"' for text in quotations[:1]),
+            ]
             for name, mentions, effect, (low, high), quotations in found.itertuples(index=False)
         ]
         print_table(["Aspect", "Mentions", "Effect", "95% interval", "Example"], rows)
@@ -84,28 +90,36 @@ def explain(model: Path, text: str, device: str, as_json: bool, **review: Any) -
         click.echo(f"\n{_marked(result['text'], result['words'])}")
 
 
-@click.command(epilog=examples("hsent report model --data reviews.csv -o report.html"))
+@click.command(epilog=examples("hsent report model --data reviews.csv -o model-report.html"))
 @model_argument
 @data_option
 @click.option(
     "--output",
     "-o",
     type=click.Path(allow_dash=True),
-    default="report.html",
+    default="model-report.html",
     show_default=True,
     metavar="FILE",
 )
 @click.option("--split", type=click.Choice(["dev", "test"]), default="test", show_default=True)
+@force_option
 @device_option
 @read_options
-def report(model: Path, data: str, output: str, split: str, device: str, read: ReadOptions) -> None:
+def report(
+    model: Path, data: str, output: str, split: str, force: bool, device: str, read: ReadOptions
+) -> None:
     """Write one self-contained HTML page on a model and its reviews."""
     refuse_overwrite(output, [model])
     from hetero_sentiment import RatingModel
 
     with progress_bars() as progress:
         page = RatingModel.load(model, device=device).report(
-            data, out=None if output == "-" else output, split=split, read=read, progress=progress
+            data,
+            out=None if output == "-" else output,
+            split=split,
+            force=force,
+            read=read,
+            progress=progress,
         )
     click.echo(page.encode() if output == "-" else f"Wrote {printable(output)}")
 

@@ -3,7 +3,7 @@
 import gc
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 from itertools import chain, islice, tee
 from pathlib import Path
@@ -13,13 +13,15 @@ import click
 
 import keyext
 from hsent_core.errors import HsentError, UsageError
+from hsent_core.outputs import refuse_other_table
 from keyext.methods import METHODS
 
 from .common import Tool, examples, print_json, print_table, printable, progress_bars
 from .keyext_options import extractor_arguments, model_options, steering_options, table_options
+from .keyext_themes import themes
 from .options import (
-    device_option,
     encoding_option,
+    force_option,
     json_option,
     ray_options,
     text_col_option,
@@ -72,6 +74,7 @@ def main() -> None:
 )
 @click.option("-o", "--output", metavar="FILE", help="Write here, not to standard output.")
 @verbatim_option
+@force_option
 @table_options
 @ray_options
 def rank(
@@ -81,6 +84,7 @@ def rank(
     format_: str | None,
     output: str | None,
     verbatim: bool,
+    force: bool,
     encoding: str | None,
     ray: bool,
     ray_address: str | None,
@@ -100,7 +104,9 @@ def rank(
     output = None if output == "-" else output
     format_ = _choose_format(format_, output)
     _protect_inputs(output, sources, [flags[name] for name in ("ranker", "phrases", "stop_phrases")])
-    columns = {name: flags.pop(name) for name in ("text_col", "title_col", "id_col")}
+    if format_ in ("csv", "jsonl") and not force:
+        refuse_other_table(output, "a table of keyphrases", ["id", "keyphrase", "keyphrases"])
+    columns = {name: flags.pop(name) for name in ("text_col", "title_col", "id_col", "sheet")}
     documents = keyext.read_documents(sources, **columns, encoding=encoding, on_error=report)
     first = list(islice(documents, 2))  # A wrong path is reported before the models load.
     if title is not None:
@@ -115,7 +121,7 @@ def rank(
         with progress_bars() as progress:
             ranked = extractor.rank_many(copies, top, ray=ray_address or ray, progress=progress)
             results = ((document, phrases) for phrases, document in zip(ranked, documents, strict=True))
-            _write(results, format_, output, flags["lang"], verbatim=verbatim, named=len(first) > 1)
+            _write(results, format_, output, extractor.lang, verbatim=verbatim, named=len(first) > 1)
     if failures:
         sys.stdout.flush()
         sys.exit(1)
@@ -188,47 +194,7 @@ def fit(data: str, output: str, as_json: bool, **options: Any) -> None:
     print_table(["Ranker", *_SCORES.values()], rows, title)
 
 
-@main.command(
-    epilog=examples("""
-        keyext themes docs/ --top 10
-        keyext themes tickets.csv -o assigned.csv --json
-    """)
-)
-@click.argument("sources", nargs=-1, required=True)
-@click.option(
-    "--top", type=click.IntRange(1), default=15, show_default=True, metavar="N", help="The most themes."
-)
-@click.option("-o", "--output", metavar="FILE", help="Write each document's theme as a table.")
-@click.option("--lang", default="en", show_default=True, metavar="CODE", help="As for rank.")
-@device_option
-@table_options
-@json_option
-def themes(
-    sources: tuple[str, ...],
-    top: int,
-    output: str | None,
-    lang: str,
-    device: str,
-    as_json: bool,
-    **reading: Any,
-) -> None:
-    """Group documents into themes, each with its size, phrases and typical documents."""
-    _protect_inputs(output, sources, [])
-    import pandas as pd
-
-    from hsent_core.tables import table_writer
-    from keyext.themes import corpus_themes
-
-    with progress_bars() as progress, table_writer(output) if output else nullcontext() as write:
-        documents = keyext.read_documents(sources, **reading)
-        found, assigned = corpus_themes(documents, top, lang=lang, device=device, progress=progress)
-        if write:
-            write(pd.DataFrame(assigned, columns=["id", "theme"]))
-    if as_json:
-        return print_json({"documents": len(assigned), "themes": list(map(vars, found))})
-    rows = ([t.theme, f"{t.documents:,}", ", ".join(t.phrases[3:]), ", ".join(t.typical)] for t in found)
-    print_table(["Theme", "Documents", "More phrases", "Typical"], rows, f"{len(assigned):,} documents")
-
+main.add_command(themes)
 
 _SCORES = {"f1@5": "F1@5", "f1@10": "F1@10", "f1@15": "F1@15", "precision@10": "P@10", "recall@10": "R@10"}
 
@@ -249,7 +215,7 @@ def _choose_format(asked: str | None, output: str | None) -> str:
 
 
 def _protect_inputs(output: str | None, sources: tuple[str, ...], lists: list[str | None]) -> None:
-    from hsent_core.atomic import refuse_overwrite
+    from hsent_core.outputs import refuse_overwrite
 
     if output is None:
         return

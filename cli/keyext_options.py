@@ -6,12 +6,15 @@ import click
 
 from keyext.methods import RANKERS
 
-from .options import device_option, encoding_option, text_col_option, together
+from .options import device_option, encoding_option, sheet_option, text_col_option, together
 
 model_options = together(
     click.option("--ranker", metavar="NAME|FILE", help=f"{', '.join(RANKERS)}, or a file from keyext fit."),
     click.option(
-        "--lang", default="en", show_default=True, metavar="CODE", help="en, de, es, fr, it, nl or pt."
+        "--lang",
+        default="auto",
+        metavar="CODE",
+        help="en, de, es, fr, it, nl or pt. [default: auto, each text's own]",
     ),
     click.option("--encoder", metavar="NAME", help="A Hugging Face encoder, by name or folder."),
     device_option,
@@ -20,6 +23,7 @@ table_options = together(
     text_col_option,
     click.option("--title-col", metavar="NAME", help="A table's column of titles."),
     click.option("--id-col", metavar="NAME", help="A table's column of ids."),
+    sheet_option,
     encoding_option,
 )
 

@@ -21,6 +21,12 @@ encoding_option = click.option(
 text_col_option = click.option(
     "--text-col", multiple=True, metavar="NAME", help="The text column. Repeat it to join several."
 )
+sheet_option = click.option(
+    "--sheet", multiple=True, metavar="NAME", help="Repeatable. [default: all with the same columns]"
+)
+force_option = click.option(
+    "--force", is_flag=True, help="Replace an output even if it is a file of another kind."
+)
 verbatim_option = click.option(
     "--verbatim", is_flag=True, help="In CSV, do not guard cells that a spreadsheet would run."
 )

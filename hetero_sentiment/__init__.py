@@ -13,7 +13,8 @@ from hetero_sentiment.reviews.options import ReadOptions
 from hsent_core.errors import DataError, HsentError, UsageError
 
 if TYPE_CHECKING:
-    from hetero_sentiment.analysis.api import Insights, insights
+    from hetero_sentiment.analysis.api import insights
+    from hetero_sentiment.analysis.results import Insights
     from hetero_sentiment.opinions.mentions import Mention
     from hetero_sentiment.opinions.tagger import OpinionTagger
     from hetero_sentiment.ratings.api import RatingModel, train
@@ -37,7 +38,7 @@ _HEAVY = {
     "RatingModel": ".ratings.api",
     "train": ".ratings.api",
     "RatingClassifier": ".ratings.estimator",
-    "Insights": ".analysis.api",
+    "Insights": ".analysis.results",
     "insights": ".analysis.api",
     "Mention": ".opinions.mentions",
     "OpinionTagger": ".opinions.tagger",

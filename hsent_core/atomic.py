@@ -1,4 +1,4 @@
-"""Writing files and folders so that a failure never leaves half of one, and never over an input."""
+"""Writing files and folders so that a failure never leaves half of one."""
 
 import errno
 import glob
@@ -6,11 +6,11 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from hsent_core.errors import DataError, UsageError
+from hsent_core.errors import DataError
 
 _PARTIAL = ".partial-"
 _PREVIOUS = "previous"
@@ -24,7 +24,7 @@ def atomic(path: str | Path) -> Iterator[Path]:
     """
     given = Path(path)
     try:
-        if _is_stream(given):
+        if is_stream(given):
             with tempfile.TemporaryDirectory() as folder:
                 yield Path(folder, given.name)
                 with Path(folder, given.name).open("rb") as made, given.open("ab") as stream:
@@ -44,7 +44,7 @@ def atomic(path: str | Path) -> Iterator[Path]:
         raise DataError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     # /dev/stdout may resolve to a regular file that the shell holds open.
     if str(path).startswith(("/dev/std", "/dev/fd/")):
         return True
@@ -102,14 +102,3 @@ def _publish(new: Path, target: Path, previous: Path) -> None:
         shutil.rmtree(previous, ignore_errors=True)
         with suppress(FileNotFoundError):
             target.rename(previous)
-
-
-def refuse_overwrite(output: str | Path | None, inputs: Iterable[str | Path]) -> None:
-    """Raise if writing `output` would replace one of `inputs`, a folder that holds one, or a file in one."""
-    if output is None or not Path(output).exists() or _is_stream(Path(output)):
-        return
-    target = Path(output).resolve()
-    for source in filter(Path.exists, map(Path, inputs)):
-        inside = target.is_file() and any(map(source.samefile, target.parents))
-        if inside or any(map(target.samefile, [source, *source.resolve().parents])):
-            raise UsageError(f"Writing {output} would overwrite the input {source}. Choose another output.")

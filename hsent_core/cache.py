@@ -4,17 +4,33 @@ import hashlib
 import json
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from hsent_core.atomic import atomic
 from hsent_core.errors import DataError
 
 
-def cache_dir(*parts: str) -> Path:
-    """A folder in the cache, made if need be. `HSENT_HOME` moves the cache."""
+def cache_path(*parts: str) -> Path:
+    """A place in the cache. `HSENT_HOME` moves the cache."""
     from platformdirs import user_cache_path
 
-    folder = Path(os.environ.get("HSENT_HOME") or user_cache_path("hetero-sentiment"), *parts).expanduser()
+    return Path(os.environ.get("HSENT_HOME") or user_cache_path("hetero-sentiment"), *parts).expanduser()
+
+
+def keep_private(path: Path, write: Callable[[Path], object]) -> None:
+    """Caches what came of a user's texts, for that user alone. A full or read-only cache is no fault."""
+    with suppress(OSError, DataError):
+        for folder in reversed(path.relative_to(cache_path()).parents[:-1]):
+            cache_dir(str(folder)).chmod(0o700)
+        with atomic(path) as partial:
+            write(partial)
+            partial.chmod(0o600)
+
+
+def cache_dir(*parts: str) -> Path:
+    """A folder in the cache, made if need be."""
+    folder = cache_path(*parts)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -31,10 +47,14 @@ def cached(kind: str, name: str, build: Callable[[Path], object]) -> Path:
     """
     from filelock import FileLock
 
-    folder = cache_dir(kind) / name
+    folder = cache_path(kind, name)
     listing = folder.with_name(f"{name}.json")
     if _is_whole(folder, listing):
         return folder
+    if not os.access(cache_dir(kind), os.W_OK):
+        raise DataError(
+            f"Cannot write to the cache folder {folder.parent}. Set HSENT_HOME to a writable folder."
+        )
     with FileLock(f"{folder}.lock"):
         if _is_whole(folder, listing):
             return folder

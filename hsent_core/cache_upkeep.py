@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from hsent_core.cache import cache_dir
+from hsent_core.cache import cache_path
 from hsent_core.errors import DataError, UsageError
 
 KINDS = {
     "vectors": "Vectors of your training texts",
-    "mentions": "Mentions and themes of your texts, with their sentences",
+    "mentions": "Where your texts hold opinions, and vectors of those clauses",
     "encoders": "Downloaded encoders",
     "adapted": "Encoders with an adapter merged in",
     "shallow": "The first layers of encoders",
@@ -25,7 +25,8 @@ KINDS = {
 EVICTED = ("vectors", "mentions")
 DEFAULT_GIGABYTES = 5
 
-_HASHED = re.compile(r"[0-9a-f]{12}")
+_OWN_NAMES = {"vectors": r"[0-9a-f]{16}-(int8|b?float\d\d)", "mentions": r"[0-9a-f]{24}\.(parquet|toml)"}
+_PARTIAL = re.compile(r"\.(.+)\.partial-\w{8}")  # What a killed run leaves.
 _CLOCK_SLACK = 2  # Seconds. Some file systems round their times.
 
 
@@ -81,10 +82,18 @@ def _used(stat: os.stat_result) -> float:
 
 def _entries(kind: str) -> list[Path]:
     """Only what we wrote, since HSENT_HOME may be a folder with other things in it, such as Downloads."""
-    found = sorted((cache_dir() / kind).glob("*"))
-    locked = {path.stem + end for path in found if path.suffix == ".lock" for end in ("", ".json", ".lock")}
-    named = kind in ("spacy", "reviews")
-    return [path for path in found if (path.name in locked if named else _HASHED.match(path.name))]
+    found = sorted(cache_path(kind).glob("*"))
+    built = {path.stem for path in found if path.suffix == ".lock"}
+
+    def is_ours(path: Path) -> bool:
+        name = partial[1] if (partial := _PARTIAL.fullmatch(path.name)) else path.name
+        if kind == "downloads":
+            return bool(re.fullmatch("[0-9a-f]{12}", name)) and (path / "lock").is_file()
+        if kind in _OWN_NAMES:
+            return bool(re.fullmatch(_OWN_NAMES[kind], name))
+        return re.sub(r"\.(json|lock)$", "", name) in built
+
+    return list(filter(is_ours, found))
 
 
 def _files(kind: str) -> Iterator[tuple[Path, os.stat_result]]:

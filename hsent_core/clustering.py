@@ -45,3 +45,13 @@ def cluster(
     number = np.zeros(len(means), np.int64)
     number[alive[np.argsort(-mass[alive], kind="stable")]] = np.arange(len(alive))
     return number[owner[first]]
+
+
+def typical(vectors: Vectors, centre: Vectors, count: int) -> list[int]:
+    """Up to `count` of `vectors`, each chosen to bring their mean nearest to `centre`."""
+    chosen: list[int] = []
+    for _ in range(min(count, len(vectors))):
+        likeness = unit(vectors + vectors[chosen].sum(0)) @ centre
+        likeness[chosen] = -np.inf
+        chosen.append(int(likeness.argmax()))
+    return chosen

@@ -1,16 +1,17 @@
 """Bytes as text."""
 
-import logging
 import math
+import re
 import sys
 from contextlib import nullcontext
 from pathlib import Path
 
-from hsent_core.errors import DataError, HsentError, UsageError
+from hsent_core.errors import DataError, UsageError
 
 MAX_TEXT_BYTES = 256 * 2**20
 
-log = logging.getLogger(__name__)
+# Damaged UTF-8, and the words of another alphabet, are valid Windows-1252 too.
+_NOT_WESTERN = re.compile(rb"\xc3[\x80-\x84\xa0-\xbf]|\xe2\x80[\x93-\xa6]|[\xc0-\xff]{5}")
 
 
 def read_text(path: str | Path, *, encoding: str | None = None) -> str:
@@ -28,28 +29,31 @@ def read_text(path: str | Path, *, encoding: str | None = None) -> str:
 
 def decode(data: bytes, *, name: str, encoding: str | None = None) -> str:
     """Bytes as text, without a byte-order mark. `name` is for the error."""
-    try:
-        return data.decode(encoding := encoding or detect_encoding(data, name)).removeprefix("\ufeff")
-    except (UnicodeError, LookupError) as error:
-        raise wrong_encoding(name, str(encoding), error) from error
+    return data.decode(choose_encoding(data, name, encoding), "replace").removeprefix("\ufeff")
 
 
-def detect_encoding(data: bytes, name: str) -> str:
+def choose_encoding(data: bytes, name: str, given: str | None) -> str:
+    """A `given` encoding may fail on a few stray bytes, but not on most of what is not ASCII."""
+    if given:
+        try:
+            text = data.decode(given, "replace")
+        except LookupError:
+            raise UsageError(f'"{given}" is no known encoding. Try utf-8, cp1252 or shift_jis.') from None
+        if text.count("\ufffd") > max(3, (len(text) - len(text.encode("ascii", "ignore"))) / 2):
+            raise wrong_encoding(name, given)
+        return given
     from charset_normalizer import from_bytes
 
     # Validity alone decides. By plausibility, UTF-8 with a few curly quotes passes for Windows-1252.
     found = from_bytes(data, 1, 1, math.inf, ["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False).best()
-    if found is None:
-        raise wrong_encoding(name, "UTF-8, UTF-16 or Windows-1252")
-    if found.encoding == "cp1252":  # As a UTF-8 file with one damaged byte would be.
-        log.warning("%s is not valid UTF-8, so it is read as Windows-1252. Check its accents.", name)
+    if found is None or (found.encoding == "cp1252" and _NOT_WESTERN.search(data)):
+        raise wrong_encoding(name, "plain UTF-8, UTF-16 or Windows-1252")
     return found.encoding
 
 
-def wrong_encoding(name: str, encoding: str, cause: Exception | None = None) -> HsentError:
-    if isinstance(cause, LookupError):
-        return UsageError(f'"{encoding}" is no known encoding. Try utf-8, cp1252 or shift_jis.')
-    return DataError(f"{name} is not {encoding} text. Name its encoding with --encoding, such as cp1252.")
+def wrong_encoding(name: str, encoding: str) -> DataError:
+    advice = "Save it as UTF-8, or name its encoding with --encoding: utf-8, cp1252, cp1251 and so on."
+    return DataError(f"{name} is not {encoding} text. {advice}")
 
 
 def display_name(path: str | Path) -> str:

@@ -6,8 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from hsent_core import MULTILINGUAL_ENCODER
 from hsent_core.encoder import DEFAULT_ENCODER, Encoder
+from hsent_core.encoder.hardware import one_blas_thread
 from hsent_core.errors import UsageError
+from hsent_core.language import AUTO, languages_of
 from hsent_core.progress import Progress, silent
 from hsent_core.workers import Workers
 from keyext.documents import Document, DocumentLike, Keyphrase, batches
@@ -17,8 +20,8 @@ from keyext.ranker.ranker import Ranker
 from keyext.ranker.storage import load_ranker
 from keyext.selection import Selector
 from keyext.text.candidates import Analysis, CandidateFinder
-from keyext.text.languages import LANGUAGES, MULTILINGUAL_ENCODER, get_language, other_language
-from keyext.text.token_vectors import analyse_and_encode, one_blas_thread
+from keyext.text.languages import LANGUAGES, get_language
+from keyext.text.token_vectors import analyse_and_encode
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +33,8 @@ class KeyphraseExtractor:
         method: `fitted`, or one that uses no labels, such as `hguke` or `tfidf`.
         ranker: For `fitted`: `broad`, `broad-multilingual`, `general`, `science`, `news`, `light`,
             `multilingual`, or a file from `fit`.
-        lang: The documents' language. It picks the spaCy pipeline, and the default ranker and encoder.
+        lang: The documents' language, which picks the spaCy pipeline and the default ranker and encoder.
+            With `auto` each is read in its own, and one in a language that we lack has no phrases.
         encoder: A Hugging Face name or folder.
         device: Where the encoder runs: `auto`, `cpu` or `cuda`.
         candidates: `terms`, `nested`, `pattern` or `noun-chunks`. By default a ranker's own, else `pattern`.
@@ -46,7 +50,7 @@ class KeyphraseExtractor:
         method: str = "fitted",
         *,
         ranker: str | Path | Ranker | None = None,
-        lang: str = "en",
+        lang: str = AUTO,
         encoder: str | Path | None = None,
         device: str = "auto",
         candidates: str | None = None,
@@ -61,7 +65,12 @@ class KeyphraseExtractor:
             raise UsageError(f"The diversity is {diversity}, but it must be from 0 to 1.")
         if not 1 <= min_words <= (min_words if max_words is None else max_words):
             raise UsageError(f"No phrase has from {min_words} to {max_words} words. Widen the limits.")
-        lang = get_language(lang).code
+        self._is_auto = lang.lower() == AUTO
+        if method == "fitted" and ranker is not None and not isinstance(ranker, Ranker):
+            ranker = load_ranker(ranker)
+        own = ranker.language if isinstance(ranker, Ranker) else None
+        self.lang = lang = (own or "en") if self._is_auto else get_language(lang).code
+        asked = {"ranker": ranker, "encoder": encoder}
         self.ranker, encoder = _choose_models(method, ranker, lang, None if encoder is None else str(encoder))
         source = self.ranker.encoder_source(encoder) if self.ranker and encoder else encoder
         self.encoder = Encoder(source, device=device) if source else None
@@ -89,8 +98,8 @@ class KeyphraseExtractor:
             seeds={self._finder.tagger.key(seed): seed for seed in seeds},
             embed=whole.embed if whole else None,
         )
-        options = {"ranker": self.ranker, "lang": lang, "encoder": encoder, "device": device, **limits}
-        self._other_languages: set[str] = set()
+        options = {"lang": AUTO if self._is_auto else lang, "device": device, **asked, **limits}
+        self._by_language: dict[str, KeyphraseExtractor | None] = {lang: self}
         self._remake = partial(
             KeyphraseExtractor, method, **options, candidates=candidates, seeds=seeds, diversity=diversity
         )
@@ -127,24 +136,43 @@ class KeyphraseExtractor:
             raise UsageError("rank_many takes several documents, but got one string. Call rank for that.")
         if isinstance(documents, Mapping) or hasattr(documents, "columns"):
             raise UsageError("rank_many would rank the names of these columns. Pass one column, or records.")
-        checked = map(self._check_language, batches(documents))
+        checked = map(self._with_languages, batches(documents))
         workers = Workers(bool(ray), ray if isinstance(ray, str) else None)
         make = partial(_make_worker, self._remake if ray else lambda: self, top)
         gpu = self.encoder is not None and self._remake.keywords["device"] == "cuda"
         ranked = workers.map_made(make, checked, gpu=gpu)
         return _flattened(ranked, len(documents) if isinstance(documents, Sized) else None, progress)
 
-    def _check_language(self, documents: list[Document]) -> list[Document]:
-        """Warn of the first document in each language other than the extractor's."""
-        language = self._finder.tagger.language
-        for document in documents:
-            name, code = other_language(document.text, language) or ("", "")
-            if code and code not in self._other_languages:
-                self._other_languages.add(code)
-                remedy = f"Pass --lang {code}" if code in LANGUAGES else f"--lang has {', '.join(LANGUAGES)}"
-                message = "%s seems to be in %s, but is read as %s, so its phrases will be poor. %s."
-                log.warning(message, document.id or "A text", name, f'"{language.code}"', remedy)
-        return documents
+    def _with_languages(self, documents: list[Document]) -> list[tuple[str, Document]]:
+        if not self._is_auto:
+            return [(self.lang, document) for document in documents]
+        texts = [f"{document.title or ''} {document.text[:2000]}" for document in documents]
+        found = list(zip(languages_of(texts, LANGUAGES, self.lang), documents, strict=True))
+        method = self._remake.args[0]
+        if unread := [
+            d.id or "a text" for code, d in found if code not in (("en",) if method == "tfidf" else LANGUAGES)
+        ]:
+            log.warning(
+                "Left out %d documents in languages that we lack, such as %s.", len(unread), unread[0]
+            )
+        return found
+
+    def _rank_mixed(self, documents: list[tuple[str, Document]], top: int) -> list[list[Keyphrase]]:
+        ranked: dict[int, list[Keyphrase]] = {}
+        for code in dict.fromkeys(code for code, _ in documents):
+            if extractor := self._for_language(code):
+                rows = [row for row, (own, _) in enumerate(documents) if own == code]
+                ranked |= dict(
+                    zip(rows, extractor._rank_batch([documents[row][1] for row in rows], top), strict=True)
+                )
+        return [ranked.get(row, []) for row in range(len(documents))]
+
+    def _for_language(self, code: str) -> "KeyphraseExtractor | None":
+        """A ranker of one language gives way to the default of another."""
+        if code not in self._by_language and code in LANGUAGES and self._remake.args[0] != "tfidf":
+            unbound: dict = {"ranker": None, "encoder": None} if self.ranker and self.ranker.language else {}
+            self._by_language[code] = self._remake(lang=code, **unbound)
+        return self._by_language.get(code)
 
     def _rank_batch(self, documents: list[Document], top: int) -> list[list[Keyphrase]]:
         with one_blas_thread():
@@ -189,7 +217,7 @@ def _listed(terms: Iterable[str]) -> list[str]:
 
 
 def _make_worker(make_extractor: Callable[[], KeyphraseExtractor], top: int) -> Any:
-    return partial(make_extractor()._rank_batch, top=top)
+    return partial(make_extractor()._rank_mixed, top=top)
 
 
 def _flattened(

@@ -3,15 +3,17 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hsent_core.atomic import refuse_overwrite
 from hsent_core.encoder import Encoder
 from hsent_core.errors import DataError, UsageError
+from hsent_core.language import AUTO, languages_of
+from hsent_core.outputs import refuse_overwrite
 from hsent_core.progress import Progress, silent
 from keyext.documents import Document, batches
 from keyext.evaluation.gold import Data, load_gold
@@ -23,7 +25,7 @@ from keyext.ranker.storage import load_ranker, save_ranker
 from keyext.ranker.training import Example, random_network, train
 from keyext.selection import Selector
 from keyext.text.candidates import Candidate, CandidateFinder
-from keyext.text.languages import get_language
+from keyext.text.languages import LANGUAGES, get_language
 from keyext.text.token_vectors import analyse_and_encode
 
 FEWEST_DOCUMENTS = 10
@@ -56,7 +58,7 @@ def fit(
     output: str | Path,
     *,
     ranker: str | Path | None = None,
-    lang: str = "en",
+    lang: str = AUTO,
     encoder: str | Path | None = None,
     device: str = "auto",
     text_col: str | Sequence[str] | None = None,
@@ -68,17 +70,20 @@ def fit(
     Returns the count of `documents` and `folds`, the `baseline`'s name, and precision, recall and F1
     `before`, `after` (cross-validated) and as the `gain`.
     """
-    lang = get_language(lang).code
     refuse_overwrite(output, [path for path in (data, ranker) if isinstance(path, str | Path)])
     if Path(output).is_dir():
         raise UsageError(f"{output} is a folder. Name a file, such as {Path(output, 'ranker.json')}.")
-    base = load_ranker(ranker, lang)
-    base.check(lang, None if base.encoder or encoder is None else str(encoder))
     name = Path(data).name if isinstance(data, str | Path) else "documents"
     gold = load_gold(data, text_col=text_col, encoding=encoding, progress=progress)
     documents = [document for document in gold if document.keyphrases]
     _require_enough(len(documents), name, "with keyphrases")
-    base.warn_if_fitted_on(documents)
+    if lang == AUTO:  # A ranker is for one language.
+        codes = languages_of([document.text for document in documents], LANGUAGES)
+        lang = max(codes, key=codes.count)
+        documents = [document for document, code in zip(documents, codes, strict=True) if code == lang]
+    base = load_ranker(ranker, lang := get_language(lang).code)
+    base.check(lang, None if base.encoder or encoder is None else str(encoder))
+    _require_enough(sum(not base.has_seen(d) for d in documents), name, f"that {base.name} was not fitted on")
 
     local = str(Path(encoder).resolve() if Path(encoder).is_dir() else encoder) if encoder else None
     chosen = base.encoder if local is None or base.was_fitted_with(local) else local
@@ -104,7 +109,11 @@ def fit(
     save_ranker(
         replace(fitted, language=lang, encoder=chosen, fitted_on=fitted_on, fingerprints=seen), output
     )
-    scores = {"before": f1_scores(documents, before), "after": f1_scores(documents, after)}
+    new = [not base.has_seen(document) for document in documents]
+    scores = {
+        name: f1_scores(list(compress(documents, new)), compress(found, new))
+        for name, found in (("before", before), ("after", after))
+    }
     gain = {key: value - scores["before"][key] for key, value in scores["after"].items()}
     if gain["f1@10"] <= 0:
         log.warning("The new ranker is no better than %s. More documents may help.", base.name)

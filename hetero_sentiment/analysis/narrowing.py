@@ -1,5 +1,8 @@
 """Choosing the rows to analyse, and the columns to compare by."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
 import numpy as np
 import pandas as pd
 
@@ -8,6 +11,9 @@ from hetero_sentiment.reviews.dates import infer_order, parse_dates
 from hetero_sentiment.reviews.table import Reviews
 from hsent_core.errors import DataError, UsageError
 from hsent_core.tables.columns import named
+
+FIELD = "field"
+"""Beside the table's own columns: the question that a text answers."""
 
 
 def column(reviews: Reviews, name: str, flag: str) -> tuple[str, pd.Series]:
@@ -19,30 +25,60 @@ def column(reviews: Reviews, name: str, flag: str) -> tuple[str, pd.Series]:
     return str(found[0]), reviews.others[found[0]].astype(object).map(clean_text).astype(str)
 
 
-def narrowed(
-    reviews: Reviews, where: list[tuple[str, str]], since: str | None, until: str | None
-) -> pd.Index:
-    """The rows that pass. Values for one column are alternatives, in any case; both dates are included."""
-    passes, days = pd.Series(True, reviews.table.index), reviews.table["date"]
-    columns = [(*column(reviews, name, "--where"), clean_text(value).casefold()) for name, value in where]
-    for name, cells, value in columns:
-        if not (cells.str.casefold() == value).any():
-            listed = ", ".join(f'"{cell:.40}"' for cell in cells.value_counts().index[:8])
+def is_field(reviews: Reviews, name: str) -> bool:
+    return name.casefold() == FIELD and not named(list(reviews.others.columns), [name])
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    where: Sequence[tuple[str, str]] = ()
+    """Columns and values. Those for one column are alternatives, in any case."""
+    since: str | None = None
+    until: str | None = None
+
+    def with_fields(self, reviews: Reviews) -> Reviews:
+        """With only the texts of the questions that are asked for."""
+        questions, chosen = list(reviews.texts.columns), []
+        for value in (value for name, value in self.where if is_field(reviews, name)):
+            if not (found := named(questions, [value])):
+                listed = ", ".join(f'"{question}"' for question in questions)
+                raise DataError(f'{reviews.name} has no field "{value}". Its texts are in {listed}.')
+            chosen += found
+        return replace(reviews, texts=reviews.texts[list(dict.fromkeys(chosen)) or questions])
+
+    def passes(self, reviews: Reviews) -> pd.Series:
+        """Rows before `since` pass too, as history."""
+        passes, days = pd.Series(True, reviews.table.index), reviews.table["date"]
+        columns = [
+            (*column(reviews, name, "--where"), clean_text(value).casefold())
+            for name, value in self.where
+            if not is_field(reviews, name)
+        ]
+        for name, cells, value in columns:
+            if not (cells.str.casefold() == value).any():
+                listed = ", ".join(f'"{cell:.40}"' for cell in cells.value_counts().index[:8])
+                raise DataError(
+                    f'No row of {reviews.name} has "{value}" as its {name}. The commonest are {listed}.'
+                )
+            passes &= cells.str.casefold().isin([wanted for other, _, wanted in columns if other == name])
+        if (self.since or self.until) and days.isna().all():
             raise DataError(
-                f'No row of {reviews.name} has "{value}" as its {name}. The commonest are {listed}.'
+                f"{reviews.name} has no dates for --since or --until. Name their column with --date-col."
             )
-        passes &= cells.str.casefold().isin([wanted for other, _, wanted in columns if other == name])
-    if (since or until) and days.isna().all():
-        raise DataError(
-            f"{reviews.name} has no dates for --since or --until. Name their column with --date-col."
-        )
-    if since:
-        passes &= days >= _day(since, "--since")
-    if until:
-        passes &= days < _day(until, "--until", end=True)
-    if not passes.any():
-        raise DataError(f"No review of {reviews.name} is left. Widen --where, --since or --until.")
-    return passes.index[passes]
+        passes &= days.notna() if self.since else True
+        passes &= days < _day(self.until, "--until", end=True) if self.until else True
+        if not passes.any():
+            raise DataError(f"No review of {reviews.name} is left. Widen --where, --since or --until.")
+        return passes
+
+    def first_day(self) -> float | None:
+        return _day(self.since, "--since") if self.since else None
+
+    def describe(self) -> list[str]:
+        where = self.where
+        filters = [f"{name} is {' or '.join(v for c, v in where if c == name)}" for name in dict(where)]
+        days = {"from": self.since, "until": self.until}
+        return filters + [f"the date is {word} {day}" for word, day in days.items() if day]
 
 
 def _day(text: str, flag: str, *, end: bool = False) -> float:

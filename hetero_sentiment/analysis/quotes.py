@@ -1,45 +1,47 @@
-"""Choosing the sentences that show a theme."""
+"""Choosing the sentences that show a theme or an issue."""
 
 import numpy as np
 import pandas as pd
 
-from hetero_sentiment.analysis.themes.assignment import BY_CLAUSE, BY_TERM
 from hetero_sentiment.analysis.themes.wording import words
 
 MAX_QUOTE = 300
-"""Characters. Sentences are quoted whole, so a longer one is not quoted."""
+"""Characters. Sentences are quoted whole, so a longer one is quoted by its clause, or not at all."""
 
 
 def quotable(mentions: pd.DataFrame) -> pd.DataFrame:
-    """A mention for each review, theme and polarity, those whose sentence shows its theme best first.
+    """The mentions with their `quote`, those that show their theme or issue best first.
 
-    That is a sure mention, found by a usual word of its theme, in a sentence of middling length that says
-    little else, from a review whose tone agrees.
+    That is a sure mention that fits well, in a sentence of middling length that says little else, from a
+    review whose tone agrees.
     """
-    mentions = mentions[mentions["polarity"] != "neutral"]
-    sentences, length = mentions.groupby(["row", "sentence"]), mentions["sentence"].str.len()
+    quotes = mentions["sentence"].where(mentions["sentence"].str.len() <= MAX_QUOTE, mentions["clause"])
+    sentences, length = mentions.groupby(["review", "sentence_start"]), quotes.str.len().astype(float)
     tone = (mentions["stars"] - 3).clip(-1, 1) * np.where(mentions["polarity"] == "positive", 1, -1)
-    subject = mentions["term"].str.lower().where(mentions["matched"] == BY_TERM)
-    uses = subject.groupby([mentions["theme"], subject]).transform("size").astype(float)
     merit = (
         mentions["confidence"]
         + 0.1 * tone
-        + mentions["matched"].map({BY_TERM: 0.4, BY_CLAUSE: 0.3}).astype(float).fillna(0)
-        + 0.2 * (uses / uses.groupby(mentions["theme"]).transform("max")).fillna(0) ** 0.5
+        + 2 * mentions["fits"]
         - 0.3 * (sentences["polarity"].transform("nunique") - 1)
-        - 0.1 * (sentences["theme"].transform("nunique") - 1)
-        - 0.002 * (length - length.clip(50, 140)).abs()
+        - 0.15 * (sentences["theme"].transform("nunique") - 1)
+        - 0.004 * (length - length.clip(45, 120)).abs()
     )
-    ranked = mentions.assign(merit=merit.astype(float))[length <= MAX_QUOTE]
-    ranked = ranked.sort_values(["merit", "sentence"], ascending=False, kind="stable")
-    return ranked.drop_duplicates(["row", "theme", "polarity"])
+    ranked = mentions.assign(merit=merit.astype(float), quote=quotes)[length <= MAX_QUOTE]
+    return ranked.sort_values(["merit", "quote"], ascending=False, kind="stable")
 
 
-def varied(ranked: pd.DataFrame, count: int) -> pd.DataFrame:
-    """`count` of the best of `quotable`, passing over sentences much like one that is taken."""
-    taken: dict[int, set[str]] = {}
-    for place, sentence in enumerate(ranked["sentence"].iloc[: 20 * count]):
-        bag = {word for word in words(sentence) if len(word) > 3} or {sentence}
-        if len(taken) < count and all(len(bag & other) <= 0.3 * len(bag | other) for other in taken.values()):
-            taken[place] = bag
-    return ranked.iloc[list(taken)]
+def varied(ranked: pd.DataFrame, count: int, unlike: str = "") -> list[dict]:
+    """`count` of the best of `quotable`, each from another review and unlike the others.
+
+    The first is not just the words `unlike` over again, if there is another.
+    """
+    best = ranked.iloc[: 20 * count].drop_duplicates("row")[["row", "polarity", "quote"]].to_numpy().tolist()
+    taken, bags = list[dict](), list[set[str]]()
+    for row, polarity, text in sorted(
+        best, key=lambda one: bool(unlike) and unlike.lower() in one[2].lower()
+    ):
+        bag = {word.lower() for word in words(text) if len(word) > 3} or {text}
+        if len(taken) < count and all(len(bag & other) <= 0.5 * len(bag | other) for other in bags):
+            taken.append({"row": row, "polarity": polarity, "text": text})
+            bags.append(bag)
+    return taken

@@ -9,6 +9,8 @@ from types import ModuleType
 
 import torch
 
+from hsent_core.encoder.hardware import limit_torch_threads
+
 # Unset, DGL prints to standard output and writes ~/.dgl.
 os.environ["DGLBACKEND"] = "pytorch"
 if not version("dgl").startswith("1."):
@@ -19,6 +21,8 @@ import dgl
 from dgl.nn import SAGEConv
 
 __all__ = ["SAGEConv", "dgl", "one_thread", "seeded"]
+
+limit_torch_threads()
 
 
 @contextmanager

@@ -1,1 +1,4 @@
-"""Text to mentions: what was said about what. docs/opinions.md describes the tagger."""
+"""What does this text say? Text to mentions. docs/opinions.md describes the tagger."""
+
+LANGUAGES = ("en", "de", "es", "fr", "nl", "pt")
+"""Those that a shipped tagger reads."""

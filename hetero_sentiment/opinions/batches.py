@@ -1,64 +1,55 @@
-"""Examples as flat arrays of tokens, from which a batch is gathered on the device in one step."""
+"""Examples as tokens, in batches of like length."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from hetero_sentiment.opinions.labels import Example, first_tokens
-from hetero_sentiment.opinions.segments import word_spans
+from hetero_sentiment.opinions.labels import Example, token_ranges
 from hsent_core.encoder import Encoder
 
 Numbers = NDArray[np.intp]
 
-_TEXTS_AT_ONCE = 4096
-_BATCHES_SORTED_TOGETHER = 20
+_BATCHES_SORTED_TOGETHER = 40
 
 
-@dataclass(frozen=True)
+class Batch(NamedTuple):
+    ids: Tensor  # (texts, tokens)
+    mask: Tensor  # (texts, tokens)
+    words: Tensor  # (words, 2): the text of each, and its first token.
+    clauses: Tensor  # (clauses, 3): the text of each, its first token, and the one after its last.
+
+
 class Tokens:
-    """Texts laid end to end, each with its special tokens and cut to what the encoder can read."""
+    """Each example's tokens, with the special ones, cut to what the encoder can read."""
 
-    ids: Tensor  # (tokens,)
-    lengths: NDArray[np.int64]  # (texts,)
-    starts: NDArray[np.int64]  # (texts,)
-    of_words: Tensor  # (words,): where in `ids` each word's first token is.
+    def __init__(self, examples: Sequence[Example], encoder: Encoder) -> None:
+        self._device = encoder.device
+        self._ids: list[Tensor] = []
+        self._words: list[Numbers] = []
+        self._clauses: list[Numbers] = []
+        for example in examples:
+            passage, shift = example.passage, len(example.passage.prompt)
+            encoding = encoder.tokenizer.encode(passage.prompt + passage.text)
+            self._ids.append(torch.tensor(encoding.ids[: encoder.checkpoint.max_tokens]))
+            # The closing token's offsets are zeros, which would break their order.
+            offsets = np.array(encoding.offsets[: len(self._ids[-1]) - 1], np.int64)
+            self._words.append(token_ranges(passage.words + shift, offsets)[:, :1])
+            self._clauses.append(token_ranges(example.clauses + shift, offsets))
+        self.lengths = np.array([len(ids) for ids in self._ids])
 
-    @classmethod
-    def of(cls, texts: Sequence[str], encoder: Encoder) -> "Tokens":
-        ids, of_words, total = [], [], 0
-        for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            chunk = list(texts[start : start + _TEXTS_AT_ONCE])
-            for text, encoding in zip(chunk, encoder.tokenizer.encode_batch(chunk), strict=True):
-                ids.append(np.array(encoding.ids[: encoder.checkpoint.max_tokens], np.int64))
-                # The closing token's offsets are zeros, which would break their order.
-                offsets = np.array(encoding.offsets[: len(ids[-1]) - 1], np.int64)
-                of_words.append(total + first_tokens(word_spans(text), offsets))
-                total += len(ids[-1])
-        lengths = np.array([len(row) for row in ids])
-        flat_ids, flat_words = (
-            torch.from_numpy(np.concatenate(a)).to(encoder.device) for a in (ids, of_words)
-        )
-        return cls(flat_ids, lengths, lengths.cumsum() - lengths, flat_words)
+    def batch(self, rows: Numbers) -> Batch:
+        def numbered(places: list[Numbers]) -> Tensor:
+            texts = np.repeat(np.arange(len(rows)), [len(places[row]) for row in rows])
+            return torch.from_numpy(np.column_stack([texts, np.concatenate([places[row] for row in rows])]))
 
-    def places(self, rows: Numbers) -> tuple[Tensor, Tensor]:
-        """For these texts, (texts, longest): where each token is in `ids`, and whether it is no padding."""
-        steps = torch.arange(self.lengths[rows].max(), device=self.ids.device)
-        bounds = torch.from_numpy(np.stack([self.starts[rows], self.lengths[rows]]))
-        starts, lengths = bounds.to(self.ids.device, non_blocking=True)[..., None]
-        mask = steps < lengths
-        return (starts + steps) * mask, mask
-
-    def targets(self, examples: Sequence[Example]) -> Tensor:
-        """The words' targets on their first tokens, (tokens, tasks, 3), and zeros on the others."""
-        words = torch.from_numpy(np.concatenate([example.words for example in examples])).to(self.ids.device)
-        targets = words.new_zeros((len(self.ids), *words.shape[1:]))
-        last = torch.cat([self.of_words.diff() != 0, self.of_words.new_ones(1, dtype=torch.bool)])
-        targets[self.of_words[last]] = words[last]  # Words may share a token, as the dots of "..." do.
-        return targets
+        ids = torch.nn.utils.rnn.pad_sequence([self._ids[row] for row in rows], batch_first=True)
+        mask = torch.arange(ids.shape[1]) < torch.from_numpy(self.lengths[rows, None])
+        parts = ids, mask, numbered(self._words), numbered(self._clauses)
+        return Batch(*(part.to(self._device) for part in parts))
 
     def by_length(self, rows: Numbers, tokens: int) -> Iterator[Numbers]:
         """Batches of like length, of about so many tokens with their padding."""

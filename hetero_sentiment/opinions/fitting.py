@@ -6,63 +6,69 @@ from pathlib import Path
 import numpy as np
 
 from hetero_sentiment.opinions.batches import Tokens
-from hetero_sentiment.opinions.labelled import Labelled
-from hetero_sentiment.opinions.labels import STAR_WEIGHT, TASK_WEIGHTS, TONE, Aspect, Example, aspect_targets
+from hetero_sentiment.opinions.labels import VECTOR_HEADS, Clause, Example, Labelled, examples
 from hetero_sentiment.opinions.network import Network, Schedule
-from hetero_sentiment.opinions.segments import passage_spans, sentence_spans, word_spans
-from hetero_sentiment.opinions.storage import TaggerFolder, check_destination, write_tagger
-from hsent_core.encoder import Encoder
+from hetero_sentiment.opinions.storage import SHIPPED, TaggerFolder, check_destination, write_tagger
+from hetero_sentiment.opinions.texts import plain_texts
+from hsent_core.encoder import Encoder, unit
+from hsent_core.language import AUTO
 from hsent_core.progress import Progress, silent
 
 _LEARNING_RATE = 1e-4
 _BATCH_TOKENS = 512
+_ENGLISH = 0.9  # Of the texts, for the English tagger to be the start.
 _EPOCHS, _LEAST_STEPS = 4, 40
 
 
 def fit_tagger(
     labelled: Sequence[Labelled],
     out: Path,
-    start: TaggerFolder,
+    folder: Path | None = None,
     *,
+    lang: str = AUTO,
     epochs: int | None = None,
     seed: int = 0,
     device: str = "auto",
     progress: Progress = silent,
 ) -> None:
-    """Trains `start` further on terms and polarities, and writes the result to `out`.
+    """Trains the tagger in `folder`, or else a shipped one, further, and writes the result to `out`.
 
-    The labels say nothing of stars or of clauses, so for those the network is held to its first answers.
+    Where the labels say nothing, as of stars, the network is held to its first answers.
     """
     check_destination(out)
-    passages = [passage for whole in labelled for passage in _passages(whole)]
+    english = sum(text.language == "en" for text in plain_texts([one.text for one in labelled], lang))
+    start = TaggerFolder.open(
+        folder or SHIPPED / ("english" if english > _ENGLISH * len(labelled) else "multilingual")
+    )
+    taught = [example for one in labelled for example in examples(one)]
     encoder = Encoder(start.encoder(), device=device)
-    network = Network(encoder)
-    network.load_heads(start.heads)
-    tokens = Tokens.of([passage.text for passage in passages], encoder)
-    said, stars = network.predict(tokens, 4 * _BATCH_TOKENS)
-    examples, done = [], 0
-    for (text, aspects), rated in zip(passages, stars, strict=True):
-        words = word_spans(text)
-        targets, done = said[done : done + len(words)], done + len(words)
-        targets[:, :TONE] = aspect_targets(words, aspects)
-        examples.append(Example(text, targets * TASK_WEIGHTS, rated * STAR_WEIGHT))
-    batch = min(_BATCH_TOKENS, len(tokens.ids))
-    repeats = epochs or max(_EPOCHS, _LEAST_STEPS * batch // len(tokens.ids))
+    network, tokens = Network(encoder, start.decoder.heads.weights), Tokens(taught, encoder)
+    for example, said in zip(taught, network.predict(taught, tokens), strict=True):
+        for head, first in said.items():
+            given = example.targets.get(head, np.zeros_like(first))
+            example.targets[head] = np.where(given.any(1, keepdims=True), given, first)
+        example.targets["polarity"] *= 1 - example.targets["span"][:, :1]  # It matters only within terms.
+    _turn_toward_names(taught, network, encoder)
+    batch = min(_BATCH_TOKENS, tokens.lengths.sum())
+    repeats = epochs or max(_EPOCHS, _LEAST_STEPS * batch // tokens.lengths.sum())
     schedule = Schedule(_LEARNING_RATE, batch, seed=seed)
-    network.fit(examples, tokens, np.full(len(examples), float(repeats)), schedule, progress=progress)
-    write_tagger(out, start.base, *network.weights(), start.thresholds)
+    network.fit(taught, tokens, np.full(len(taught), float(repeats)), schedule, progress=progress)
+    write_tagger(out, start.base, *network.weights())
 
 
-def _passages(whole: Labelled) -> list[Labelled]:
-    """The passages that the tagger would read, each with the aspects that reach into it."""
-    return [
-        Labelled(
-            whole.text[start:end],
-            [
-                Aspect(a.start - start, a.end - start, a.polarity)
-                for a in whole.aspects
-                if start < a.end and a.start < end
-            ],
+def _turn_toward_names(taught: list[Example], network: Network, encoder: Encoder) -> None:
+    """A clause whose subject or issue is named learns a vector halfway to the one that its name has."""
+    for head in VECTOR_HEADS:
+        named = [
+            (one, row, name)
+            for one in taught
+            for row, c in enumerate(one.labels)
+            if (name := getattr(c, head))
+        ]
+        distinct = sorted({name for *_, name in named if name.strip()})
+        asked = [examples(Labelled(name, None, [Clause(0, len(name), "neutral")]))[0] for name in distinct]
+        found = (
+            dict(zip(distinct, network.predict(asked, Tokens(asked, encoder)), strict=True)) if asked else {}
         )
-        for start, end in passage_spans(whole.text, sentence_spans(whole.text))
-    ]
+        for example, row, name in (one for one in named if one[2] in found):
+            example.targets[head][row] = unit(example.targets[head][row] + found[name][head][0])

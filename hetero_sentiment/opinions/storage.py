@@ -4,27 +4,27 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from pydantic import BaseModel
 from safetensors.numpy import load_file, save_file
 
-from hetero_sentiment.opinions.languages import shipped_name
-from hetero_sentiment.opinions.mentions import Thresholds
+from hetero_sentiment.opinions import LANGUAGES
+from hetero_sentiment.opinions.decoding import Decoder, Heads
+from hetero_sentiment.opinions.format1 import ThresholdDecoder, migrated_heads
 from hsent_core.atomic import atomic
 from hsent_core.cache import sha256
 from hsent_core.encoder.adapters import Weights, merged, write_adapter
 from hsent_core.encoder.checkpoint import Checkpoint
 from hsent_core.errors import DataError, UsageError, first_line
 
-FORMAT = 1
+FORMAT = 2
 FILES = _SETTINGS, _ADAPTER, _HEADS = ("tagger.json", "adapter.safetensors.gz", "heads.safetensors")
-
-_SHIPPED = Path(__file__).with_name("shipped")
+SHIPPED = Path(__file__).with_name("shipped")
 
 
 class _Settings(BaseModel):
     format: int = FORMAT
     encoder: str
-    thresholds: Thresholds
     sha256: dict[str, str]
 
 
@@ -33,14 +33,11 @@ class TaggerFolder:
     path: Path
     base: str
     """The name of the public encoder that the adapter is for."""
-    thresholds: Thresholds
-    heads: Weights
+    decoder: Decoder
 
     @classmethod
-    def open(cls, path: str | Path | None = None, lang: str = "en") -> "TaggerFolder":
-        """The folder at `path`, checked; without one, the shipped tagger for the language."""
-        shipped = _SHIPPED / shipped_name(lang)
-        path = shipped if path is None else Path(path)
+    def open(cls, path: str | Path = SHIPPED / "english") -> "TaggerFolder":
+        path = Path(path)
         if not (path / _SETTINGS).is_file():
             raise DataError(f"{path} is not a tagger: it has no {_SETTINGS}. Make one with hsent tagger fit.")
         try:
@@ -50,19 +47,32 @@ class TaggerFolder:
                 for file in (_ADAPTER, _HEADS):
                     if sha256(path / file) != settings.sha256[file]:
                         raise ValueError(f"{file} has changed")
-                return cls(path, settings.encoder, settings.thresholds, load_file(path / _HEADS))
-        except (OSError, ValueError, KeyError, TypeError) as error:
+                heads = load_file(path / _HEADS)
+                if found == 1:
+                    thresholds = {name: float(value) for name, value in stored["thresholds"].items()}
+                    return cls(path, settings.encoder, ThresholdDecoder(migrated_heads(heads), **thresholds))
+                return cls(path, settings.encoder, Decoder(Heads(heads)))
+        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise DataError(f"The tagger {path} is damaged ({first_line(error)}). Copy it again.") from error
         raise DataError(
             f"The tagger {path} has format {found}, from a newer version. Upgrade hetero-sentiment."
         )
+
+    @property
+    def has_vectors(self) -> bool:
+        """Whether it learnt what clauses are about. A tagger of format 1, or fitted from one, did not."""
+        return not np.equal(*self.decoder.heads.weights["subject.weight"].shape)
 
     def encoder(self) -> Path:
         """The review encoder: a folder with the adapter merged in, for `Encoder`."""
         return merged(self.base, self.path / _ADAPTER)
 
 
-def write_tagger(path: Path, base: str, tuned: Weights, heads: Weights, thresholds: Thresholds) -> None:
+def shipped_path(language: str) -> Path | None:
+    return SHIPPED / ("english" if language == "en" else "multilingual") if language in LANGUAGES else None
+
+
+def write_tagger(path: Path, base: str, tuned: Weights, heads: Weights) -> None:
     """`tuned` are the weights of the encoder `base` after training."""
     with atomic(path) as partial:
         partial.mkdir()
@@ -70,8 +80,9 @@ def write_tagger(path: Path, base: str, tuned: Weights, heads: Weights, threshol
             partial / _ADAPTER, load_file(Checkpoint.find(base).folder / "model.safetensors"), tuned
         )
         save_file(dict(heads), partial / _HEADS)
-        digests = {file: sha256(partial / file) for file in (_ADAPTER, _HEADS)}
-        settings = _Settings(encoder=base, thresholds=thresholds, sha256=digests)
+        settings = _Settings(
+            encoder=base, sha256={file: sha256(partial / file) for file in (_ADAPTER, _HEADS)}
+        )
         (partial / _SETTINGS).write_text(settings.model_dump_json(indent=1) + "\n")
 
 

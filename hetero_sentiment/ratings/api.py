@@ -12,6 +12,7 @@ from typing import Any
 
 import pandas as pd
 
+from hetero_sentiment.analysis.themes.codebook import read_codebook
 from hetero_sentiment.ratings.aspects.effects import aspect_effects
 from hetero_sentiment.ratings.evaluation.held_out import rows_of_split
 from hetero_sentiment.ratings.evaluation.metrics import evaluation
@@ -33,10 +34,11 @@ from hetero_sentiment.reviews.in_memory import Data, as_source
 from hetero_sentiment.reviews.options import ReadOptions
 from hetero_sentiment.reviews.sources import Source
 from hetero_sentiment.reviews.table import Reviews, load_reviews
-from hsent_core.atomic import atomic, refuse_overwrite
+from hsent_core.atomic import atomic
 from hsent_core.encoder.hardware import choose_device
 from hsent_core.errors import UsageError
 from hsent_core.locks import claimed
+from hsent_core.outputs import opens_with, refuse_other_kind, refuse_overwrite
 from hsent_core.progress import Progress, silent
 from hsent_core.workers import Workers
 
@@ -139,17 +141,22 @@ class RatingModel:
         data: Source,
         *,
         out: str | Path | None = None,
+        force: bool = False,
         split: str = "test",
         read: ReadOptions | None = None,
         progress: Progress = silent,
     ) -> str:
-        """A self-contained HTML page on this model and `data`. With `out`, it is also written there."""
+        """A self-contained HTML page on this model and `data`. With `out`, it is also written there.
+
+        Only with `force` does it replace a file that is no such report.
+        """
         if out is not None and Path(out).is_dir():
             raise UsageError(f"{out} is a folder, and a report is a file. Name one, such as report.html.")
         if not isinstance(data, pd.DataFrame):  # An earlier report may lie among a folder's splits.
             refuse_overwrite(
                 out, [path for path in Path(data).rglob("*.*") if path.suffix != ".html"] or [data]
             )
+        refuse_other_kind(None if force else out, "a model's report", opens_with("<title>Ratings report"))
         reviews = self._read(data, read, progress)
         page = report_page(self._predictor, self._record, reviews, split, progress)
         if out is not None:
@@ -171,7 +178,14 @@ class RatingModel:
     def _read(self, data: Source, read: ReadOptions | None, progress: Progress) -> Reviews:
         need_ids = "" if self._predictor.family.has("graph") else None
         read, conventions = read or ReadOptions(), self._record.conventions
-        return load_reviews(data, read, need_ids=need_ids, conventions=conventions, progress=progress)
+        return load_reviews(
+            data,
+            read,
+            need_ids=need_ids,
+            conventions=conventions,
+            scale=self._predictor.scale.ratings.tolist(),
+            progress=progress,
+        )
 
 
 def _unpickled(files: dict[str, bytes], device: str) -> RatingModel:
@@ -192,6 +206,7 @@ def train(
     out: str | Path | None = None,
     without: Iterable[str] | None = None,
     aspects: bool | None = None,
+    themes: str | Path | None = None,
     encoder: str | Path | None = None,
     epochs: int | None = None,
     seed: int | None = None,
@@ -213,6 +228,7 @@ def train(
     """
     began, device = time.monotonic(), choose_device(device)
     without = without if without is None or isinstance(without, str) else tuple(without)
+    codebook, aspects = (None, aspects) if themes is None else (read_codebook(themes), True)
     flags = {"preset": preset, "without": without, "aspects": aspects, "epochs": epochs, "seed": seed}
     encoder = encoder and str(encoder)
     family = family_for(chosen_settings(config, device, **flags, encoder=encoder, split_by=split_by))
@@ -227,7 +243,9 @@ def train(
         reviews = load_reviews(data, read or ReadOptions(), need_ids=need_ids, spool=True, progress=progress)
         run = Run(device, team, Workers(ray, ray_address), progress)
         with run.workers.connected():
-            predictor, record = train_model(reviews, family, run, checkpoint=checkpoint, resume=resume)
+            predictor, record = train_model(
+                reviews, family, run, codebook=codebook, checkpoint=checkpoint, resume=resume
+            )
         record.summary["seconds"] = time.monotonic() - began
         model = RatingModel(predictor, record)
         if out is not None and checkpoint and not team.rank:

@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from hetero_sentiment.reviews.dates import infer_order, parse_dates
+from hsent_core.errors import DataError
 from hsent_core.tables import cell_text
 from hsent_core.tables.columns import Columns
 
@@ -92,17 +93,26 @@ class DateReader:
 
     def __init__(self, order: str | None) -> None:
         self._order = order
-        self._warned = False
+        self.unread = 0
 
     def __call__(self, column: pd.Series, source: str) -> NDArray[np.float64]:
         """Days since 1970, or NaN."""
         cells, locate = column.tolist(), locator(column, source)
         self._order = self._order or infer_order(cells, locate)
         days, latest = parse_dates(cells, self._order), time.time() / 86_400 + 366
-        for cell, day in zip(cells, days.tolist(), strict=True):
-            if cell and not day <= latest and not self._warned:
-                self._warned = True
-                future = "is read as a date in the future. Write 2024-01-31"
-                fault = future if day > latest else "is no date. Such rows are kept, without a date"
-                log.warning('%s: "%.40s" %s.', locate(cell), cell, fault)
+        ahead = [
+            cell
+            for cell, day in zip(cells, days, strict=True)
+            if day > latest and not re.search(r"\d{4}", cell)
+        ]
+        if 5 * len(ahead) > np.isfinite(days).sum():  # Most likely the year comes first.
+            raise DataError(
+                f'{locate(ahead[0])}: "{ahead[0]:.40}" would be a date in the future. Write 2024-01-31.'
+            )
+        unread = [cell for cell, day in zip(cells, days, strict=True) if cell and np.isnan(day)]
+        if unread and not self.unread:
+            log.warning(
+                '%s: "%.40s" is no date. Such rows are kept, without a date.', locate(unread[0]), unread[0]
+            )
+        self.unread += len(unread)
         return days

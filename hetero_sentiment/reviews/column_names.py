@@ -35,7 +35,7 @@ USER = Role(
         f"(.* )?(({_USER})s?( ?{_NAME}| handle| email)?|nickname)",
         "(.* your )?e ?mail( address)?",
     ),
-    f"{_OF_OTHERS}|response|answer|verified|is(?! your)",
+    f"{_OF_OTHERS}|response|answer|verified|is(?! your)|how|why|are|have",
 )
 PRODUCT = Role(
     "product",
@@ -47,8 +47,9 @@ PRODUCT = Role(
     (
         f"(.* )?({_PRODUCT}|location|post)s? ?{_ID}",
         f"(.* )?(({_PRODUCT})s?( ?({_NAME}|title|handle|slug))?|location name)",
+        f"which (\\w+ )?({_PRODUCT}) .*",
     ),
-    f"{_OF_OTHERS}|{_USER}|is",
+    f"{_OF_OTHERS}|{_USER}|is|how|why|when|where|what(?! (\\w+ )?({_PRODUCT})$)",
 )
 TEXT = Role(
     "text",
@@ -65,7 +66,10 @@ RATING = Role(
     ),
     (
         f"(.* )?(user|reviewer|reviews?|customer|my|your|overall) ({_SCORE})( .*)?|(.* )?({_SCORE}) overall",
+        "(.* )?(overall .*(rate|satisfied)|(rate|satisfied) .*overall)( .*)?",
         f"(.* )?({_SCORE}|rate)( .*)?|bewertung|sterne|note|nota",
+        r"(.* )?(recomm?[ae]nd\w*|recomiend\w*|\w*empf[eo]hl\w*|aanbevel\w*|voted up|thumbs up)( .*)?",
+        "(.* )?(how (satisfied|happy|likely|good|was)|scale|zufrieden\\w*|satisfait)( .*)?",
     ),
     "average|avg|mean|count|total|number|num|max|best|worst|helpful|helpfulness|vote|sentiment|date"
     f"|({_PRODUCT}) ({_SCORE})|{_OF_OTHERS}",
@@ -76,18 +80,31 @@ DATE = Role(
     (
         "(.* )?(reviews?|reviewed|created?|creation|submit|submitted|submission|posted|published"
         "|recorded)( .*)?",
-        "(.* )?(dates?|datetime|time|timestamp|at|updated|datum|fecha)( .*)?",
+        "(.* )?(dates?|datetime|time|timestamp|at|updated|\\w*datum|fecha|data|horodateur|zeitstempel)( .*)?",
     ),
     f"{_OF_OTHERS}|answer|birth|release|joined|since|scraped|crawled|{_USER}",
 )
-SPLIT = Role("split", ("split",))
-ROLES = {role.name: role for role in (USER, PRODUCT, TEXT, RATING, DATE, SPLIT)}
+SPLIT = Role("split", ("split",), flag=False)
+ID = Role(
+    "id",
+    ("review_id response_id comment_id feedback_id ticket_id submission_id recommendation_id", "id", "uuid"),
+    flag=False,
+)
+ROLES = {role.name: role for role in (USER, PRODUCT, TEXT, RATING, DATE, SPLIT, ID)}
 
 TITLE = Role(
     "title", (), (f"(.* )?(reviews?|comments?|feedback) {_TITLE}", _TITLE), f"{_OF_OTHERS}|{_PRODUCT}|job"
 )
-_PART = (
-    "(.* )?(pros|cons|likes|dislikes|(dis)?liked( text)?|(positive|negative) (review|text|comments?))"
-    "|what (do|did) you (dis)?like( .*)?"
+QUESTION = Role(
+    "text",
+    (),
+    (
+        "(.* )?(pros|cons|likes|dislikes|(dis)?liked( text)?|(positive|negative) (review|text|comments?))",
+        r"(.* )?(why|reasons?|improve\w*|better|change|(dis)?like|enjoy|wrong|anything|else"
+        r"|comments?|feedback"
+        r"|suggest\w*|advice|describe|explain|tell|thoughts|think|warum|pourquoi|por qu[eé]|waarom)( .*)?",
+    ),
+    f"{_OF_OTHERS}|name|e ?mail|address|phone|url|link|agent|title|bio|id|type|status|category|code|count"
+    f"|({_PRODUCT}) (description|details|summary)|categories|features|tags|location",
 )
-PART = Role("text", (), (_PART,), _OF_OTHERS)
+"""A part of a review such as its pros, or an open question. The veto holds for any prose."""

@@ -21,6 +21,8 @@ class ReadOptions:
     text_col: str | Sequence[str] | None = None
     """Several are joined, in this order."""
     date_col: str | None = None
+    sheet: str | Sequence[str] | None = None
+    """Of a workbook. By default, all that have the same columns."""
     encoding: str | None = None
     skip_bad_rows: bool = False
     date_order: str | None = None
@@ -30,7 +32,8 @@ class ReadOptions:
     rating_order: str | Sequence[str] | None = None
     """The answers of a scale of words, worst first: a list, or one text with commas."""
     unrated: str | float | Sequence[str | float] | None = None
-    """What the rating column holds, beside an empty cell, where there is no rating."""
+    """What the rating column holds, beside an empty cell, where there is no rating. With "none", every
+    number is a rating, however far from the others."""
 
     def __post_init__(self) -> None:
         words = [word.casefold() for word in self.rating_words]
@@ -51,6 +54,10 @@ class ReadOptions:
     def rating_words(self) -> tuple[str, ...]:
         order = self.rating_order
         return tuple(word.strip() for word in _texts(order.split(",") if isinstance(order, str) else order))
+
+    @property
+    def sheets(self) -> tuple[str, ...]:
+        return _texts(self.sheet)
 
     @property
     def unrated_codes(self) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """Which rows of a table are rated reviews, and not totals, unrated or unreadable."""
 
-import logging
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,14 +7,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from hetero_sentiment.reviews.cells import place
-from hetero_sentiment.reviews.ratings import Rating, is_unrated, rating_label, read_ratings
+from hetero_sentiment.reviews.ratings import Rating, is_unrated, read_ratings
 from hetero_sentiment.reviews.skipped import Skipped
 from hetero_sentiment.reviews.splits import SPLIT_NAMES
 from hsent_core.tables import Request
 
 _TOTAL = r"(?i)(grand total|subtotal|totals?|sum|average|mean):?"
-
-log = logging.getLogger(__name__)
 
 
 def rated_rows(
@@ -49,17 +46,6 @@ def rated_rows(
             advice = f'the split "{cells["split"].iloc[row]:.40}" is not train, dev or test. Fix the cell.'
             request.reject(where, "unknown split", advice)
     return cells.assign(split=splits.fillna("").astype(str).to_numpy())[~left_out]
-
-
-def warn_of_unrated_code(ratings: pd.Series, source: str) -> None:
-    """Exports write 0, -1 or 99 for "not rated". Beside 1 to 10, though, 0 is a rating."""
-    values = np.unique(ratings)
-    for code in np.intersect1d(values, [-1, 0, 9, 99, 999]):
-        others = values[values != code]
-        low, high = (0.5, 5) if code in (0, 9) else (0, 10)
-        if len(others) > 1 and others[0] >= low and 3 <= others[-1] <= high:
-            message = '%s: %d ratings are %s, which may mean "not rated". If so, pass --unrated %s.'
-            log.warning(message, source, (ratings == code).sum(), *[rating_label(code)] * 2)
 
 
 def _totals(cells: pd.DataFrame, ratings: dict[str, Rating]) -> NDArray[np.bool_]:

@@ -1,6 +1,7 @@
 """Scales of words, such as a survey's, worst first."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 
 _TWO_WAY = (
@@ -10,6 +11,18 @@ _TWO_WAY = (
     "not recommended,recommended",
     "thumbs down,thumbs up",
     "dislike,like",
+    "non,oui",
+    "nein,ja",
+    "nee,ja",
+    "no,si",
+    "nao,sim",
+    "non recommande,recommande",
+    "nicht empfohlen,empfohlen",
+    "no recomendado,recomendado",
+    "nao recomendado,recomendado",
+    "non consigliato,consigliato",
+    "niet aanbevolen,aanbevolen",
+    "would not recommend,would recommend",
 )
 _GRADED = (
     "negative,neutral,positive",
@@ -39,8 +52,9 @@ _POLES = (
 
 
 def word_key(cell: str) -> str:
-    """`VERY_GOOD` and `Very good` are one answer, and so are all ways to say "neither"."""
-    key = " ".join(re.sub(r"[_-](?=[^\W\d])", " ", cell.casefold()).split())
+    """`VERY_GOOD` and `Very good` are one answer, whatever its accents, and so is every "neither"."""
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", cell.casefold()))
+    key = " ".join(re.sub(r"[_-](?=[^\W\d])", " ", plain).split())
     return "neutral" if re.fullmatch(r"neither \w+ n?or \w+", key) else key
 
 

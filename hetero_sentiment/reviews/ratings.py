@@ -61,7 +61,10 @@ def read_ratings(
     words = {
         cell: Rating(values[word_key(cell)]) for cell in dict.fromkeys(cells) if word_key(cell) in values
     }
-    return numbers | words, order
+    respelt = {
+        cell: Rating(values[key]) for cell in numbers if (key := rating_label(numbers[cell].value)) in values
+    }
+    return numbers | respelt | words, order
 
 
 def parse_rating(cell: str) -> Rating | None:

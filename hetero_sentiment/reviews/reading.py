@@ -13,7 +13,7 @@ from hetero_sentiment.reviews.skipped import Skipped
 from hetero_sentiment.reviews.sources import Source, iter_parts, source_name
 from hsent_core.errors import DataError
 from hsent_core.progress import Progress, silent
-from hsent_core.tables import Request, cell_text, flatten
+from hsent_core.tables import Request, flatten
 from hsent_core.tables.columns import Columns
 
 TEXT_ONLY: Wanted = {"text": ""}
@@ -38,10 +38,9 @@ class Chunk:
     def __len__(self) -> int:
         return len(self.given)
 
-    def texts(self) -> list[str]:
-        """Not cleaned, so that offsets into them are offsets into the user's cells, joined by line breaks."""
-        cells = self.flat.reindex(columns=self.columns["text"]).itertuples(index=False)
-        return ["\n".join(map(cell_text, row)) for row in cells]
+    def text_cells(self) -> pd.DataFrame:
+        """Not cleaned, so that offsets into them are offsets into the user's cells."""
+        return self.flat.reindex(columns=self.columns["text"])
 
     def others(self) -> pd.DataFrame:
         return self.given.drop(columns=self.columns["text"], errors="ignore")
@@ -57,7 +56,9 @@ def read_chunks(
 ) -> Iterator[Chunk]:
     """Rows that are malformed in their file go to `skipped`. Columns are chosen on each file's first rows."""
     expect, first = expected_names(options, conventions), 1
-    request = Request(source_name(source), expect, options.encoding, _ROWS_READ, skipped.bad_row)
+    request = Request(
+        source_name(source), expect, options.encoding, _ROWS_READ, skipped.bad_row, options.sheets
+    )
     for part in iter_parts(source, request, progress):
         columns = None
         for frame in part.frames:

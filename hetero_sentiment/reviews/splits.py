@@ -1,6 +1,5 @@
 """Dividing reviews into train, dev and test, by what they are and never by their ratings or order."""
 
-import logging
 from collections.abc import Iterable
 from hashlib import blake2b
 
@@ -19,9 +18,7 @@ SPLIT_NAMES = {
     **dict.fromkeys(["test", "testing"], "test"),
 }
 _HELD_OUT = 0.1
-_OWN_WORDS, _USERS_WORDS = 12, 4  # So long a text is no coincidence: between any users, and within one's.
-
-log = logging.getLogger(__name__)
+OWN_WORDS, _USERS_WORDS = 12, 4  # So long a text is no coincidence: between any users, and within one's.
 
 
 def fingerprints(table: pd.DataFrame) -> NDArray[np.uint64]:
@@ -46,16 +43,15 @@ def _hash(text: str) -> int:
 def assign_splits(table: pd.DataFrame, *, by: str = "random", seed: int = 0) -> pd.DataFrame:
     """`table` with every row's `split` filled in.
 
-    A split that it has is kept, and a tenth of train is set aside if dev is absent. Otherwise the
+    Unless `by` says otherwise, a split that it has is kept, and a tenth of train is set aside if dev is
+    absent. Otherwise the
     shares are 80/10/10: at random, with the latest reviews held out, or with whole users or products.
     """
     if by not in SPLIT_METHODS:
         raise UsageError(f'--split-by is "{by}". Use one of {", ".join(SPLIT_METHODS)}.')
     splits = table["split"].to_numpy(object, copy=True)
-    if (splits == "").all():
+    if (splits == "").all() or by != "random":
         return table.assign(split=_divide(table, ["train", "dev", "test"], by, seed))
-    if by != "random":
-        log.warning("The data has its own split, which is kept. Drop that column to split by %s.", by)
     splits[splits == ""] = "train"
     train = splits == "train"
     if not train.any():
@@ -86,12 +82,17 @@ def _divide(table: pd.DataFrame, names: list[str], by: str, seed: int) -> NDArra
     return np.array(names)[split_of[group]]
 
 
+def text_keys(table: pd.DataFrame) -> NDArray[np.uint64]:
+    """(2, rows): each text's number of words, and a hash of them in any case."""
+    split = (text.casefold().split() for text in table["text"])
+    keys = (key for words in split for key in (len(words), _hash(" ".join(words))))
+    return np.fromiter(keys, np.uint64).reshape(-1, 2).T
+
+
 def _groups(table: pd.DataFrame, by: str) -> list[str]:
     """A name for each row's group. Copies of a text share one, also across the variants of a product."""
     prints, users = fingerprints(table), pd.factorize(table["user"])[0]
-    split = (text.casefold().split() for text in table["text"])
-    found = np.fromiter(((len(words), _hash(" ".join(words))) for words in split), np.dtype((np.uint64, 2)))
-    words, text = found.T
+    words, text = text_keys(table)
     whole = by in ("user", "product")
     names = (
         [name or str(key) for name, key in zip(table[by].tolist(), prints.tolist(), strict=True)]
@@ -103,8 +104,8 @@ def _groups(table: pd.DataFrame, by: str) -> list[str]:
     # Many people write "Great!", so a short text is a copy only if one user posts it twice in a day.
     links: list[tuple[NDArray[np.bool_], dict[str, object]]] = [
         (np.ones(len(table), bool), {"name": names}),
-        ((words >= _OWN_WORDS) & (not whole), {"text": text}),
-        ((words >= (_OWN_WORDS if whole else _USERS_WORDS)), {"text": text, "user": users}),
+        ((words >= OWN_WORDS) & (not whole), {"text": text}),
+        ((words >= (OWN_WORDS if whole else _USERS_WORDS)), {"text": text, "user": users}),
         (
             (words > 0) & dated & (table["user"] != "").to_numpy(bool),
             {"text": text, "user": users, "day": day},

@@ -1,6 +1,6 @@
 """A whole source as one table of reviews."""
 
-import logging
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
@@ -10,9 +10,11 @@ from pandas.api.types import union_categoricals
 from hetero_sentiment.reviews.cells import DateReader, locator
 from hetero_sentiment.reviews.conventions import Conventions
 from hetero_sentiment.reviews.options import ReadOptions
-from hetero_sentiment.reviews.rated_rows import rated_rows, warn_of_unrated_code
+from hetero_sentiment.reviews.rated_rows import rated_rows
 from hetero_sentiment.reviews.ratings import is_unrated, on_one_scale, read_ratings
 from hetero_sentiment.reviews.reading import read_chunks
+from hetero_sentiment.reviews.scale_checks import refuse_strays
+from hetero_sentiment.reviews.sheet_rows import SheetRows
 from hetero_sentiment.reviews.skipped import Skipped
 from hetero_sentiment.reviews.sources import Source, is_demo, source_name
 from hetero_sentiment.reviews.spool import TextSpool
@@ -21,8 +23,6 @@ from hsent_core.progress import Progress, silent
 
 _IDS = ("user", "product")
 _DEFAULTS, _UNTRAINED = ReadOptions(), Conventions()
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,13 @@ class Reviews:
     name: str
     synthetic: bool = False
     skipped: dict[str, int] = field(default_factory=dict)
-    """How many rows were left out, by reason."""
+    """How many rows were left out, or kept without their rating or their date, by reason."""
     conventions: Conventions = _UNTRAINED
     """How the source was read."""
     others: pd.DataFrame = field(default_factory=pd.DataFrame)
     """Unless only rated rows were asked for: the source's own columns, but for those of the text."""
+    texts: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """And those of the text, as they were given. `table` then has `id`, and `sheet_row` too."""
 
 
 def load_reviews(
@@ -47,6 +49,7 @@ def load_reviews(
     rated: bool = True,
     need_ids: str | None = None,
     conventions: Conventions = _UNTRAINED,
+    scale: Collection[float] = (),
     spool: bool = False,
     progress: Progress = silent,
 ) -> Reviews:
@@ -55,26 +58,30 @@ def load_reviews(
     Args:
         rated: Keep only the rows with a rating. Otherwise all are kept, and need no such column.
         need_ids: Makes a table without users or products an error, whose advice ends with this.
+        scale: Ratings that are known to be such, however odd they look.
         spool: Map the texts from disk, in a column that should only be iterated over.
     """
     name, skipped, dates = source_name(source), Skipped(options.skip_bad_rows), DateReader(options.date_order)
     wanted = dict.fromkeys(_IDS, need_ids) | {"text": "", "rating": "" if rated else None, "date": None}
-    wanted |= {"split": None} if rated else {}
+    wanted |= {"split": None} if rated else {"id": None}
     order = options.rating_words or conventions.rating_order
     unrated = options.unrated_codes or conventions.unrated
     files: dict[str, pd.DataFrame] = {}
-    texts, others = TextSpool(), []
+    texts, others, given = TextSpool(), [], []
     chunks = read_chunks(source, options, wanted, conventions, skipped, progress)
     for file, its_chunks in groupby(chunks, lambda chunk: chunk.file):
-        pieces = []
+        pieces, sheet_rows = [], SheetRows()
         for chunk in its_chunks:
             piece = chunk.cells.astype(str).astype(dict.fromkeys(_IDS, "category"))
             if spool:  # A text's opening stays, by which a row of totals is told.
                 piece = piece.assign(
                     number=texts.add(chunk.cells["text"].tolist()), text=piece["text"].str[:16]
                 )
+            if not rated:
+                others.append(chunk.flat.drop(columns=chunk.columns["text"], errors="ignore"))
+                given.append(chunk.text_cells())
+                piece = piece.assign(sheet_row=sheet_rows(chunk))
             pieces.append(piece)
-            others += [] if rated else [chunk.flat.drop(columns=chunk.columns["text"], errors="ignore")]
             progress(f"Reading {file}", sum(map(len, pieces)), None)
         cells = _joined(pieces)
         progress(f"Reading {file}", len(cells), len(cells))
@@ -93,17 +100,23 @@ def load_reviews(
 
     spellings = [cell for cell in table["rating"].unique() if not is_unrated(cell, unrated)]
     ratings = read_ratings(spellings, order)[0]
-    if unread := [cell for cell in spellings if cell not in ratings]:
-        message = '%s: "%.40s" is no rating, so %d rows count without one. For words, pass --rating-order.'
-        log.warning(message, locate(unread[0]), unread[0], table["rating"].isin(unread).sum())
-    table["rating"] = table["rating"].map(on_one_scale(ratings, options.rating_scale, locate)).astype(float)
+    for cell in (cell for cell in spellings if cell not in ratings):
+        skipped.counts["no readable rating"] += int((table["rating"] == cell).sum())
+    values = on_one_scale(ratings, options.rating_scale, locate)
+    table["rating"] = table["rating"].map(values).astype(float)
+    if "none" not in map(str.casefold, unrated) and not order:
+        refuse_strays(
+            table["rating"], scale, lambda value: locate(next(c for c in values if values[c] == value))
+        )
     if spool:
         table["text"] = texts.column(table.pop("number").to_numpy())
-    warn_of_unrated_code(table["rating"].dropna(), name)
-    names = {role: list(map(str, found)) for role, found in chunk.columns.items() if role != "split"}
+    names = {
+        role: list(map(str, found)) for role, found in chunk.columns.items() if role not in ("split", "id")
+    }
     read_as = replace(conventions, columns=names, rating_order=order, unrated=unrated)
-    own = pd.concat(others or [pd.DataFrame()], ignore_index=True)
-    return Reviews(table, name, is_demo(source), dict(skipped.counts), read_as, own)
+    counts = dict(skipped.counts) | ({"no readable date": dates.unread} if dates.unread and not rated else {})
+    own = (pd.concat(parts or [pd.DataFrame()], ignore_index=True) for parts in (others, given))
+    return Reviews(table, name, is_demo(source), counts, read_as, *own)
 
 
 def _joined(pieces: list[pd.DataFrame]) -> pd.DataFrame:

@@ -5,11 +5,14 @@ from importlib.metadata import version
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
-from fastapi import FastAPI, HTTPException, Request
+from fastapi import Depends, FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.security import HTTPBearer
 
+from hetero_sentiment.analysis.report.templates import templates
 from hetero_sentiment.opinions.tagger import OpinionTagger
+from hetero_sentiment.service import answers
 from hetero_sentiment.service.bodies import MAX_TEXTS, Documents, Review, Reviews, Texts
 from hetero_sentiment.service.guard import Guard
 from hsent_core.errors import HsentError
@@ -20,7 +23,12 @@ if TYPE_CHECKING:
 
 
 def make_app(
-    model: "RatingModel | None", *, token: str | None = None, lang: str = "en", device: str = "auto"
+    model: "RatingModel | None",
+    *,
+    token: str | None = None,
+    local: bool = False,
+    lang: str = "auto",
+    device: str = "auto",
 ) -> FastAPI:
     """Everything is loaded and tried here, so that the first request is as quick as the rest."""
     tagger, extractor = OpinionTagger(lang=lang, device=device), KeyphraseExtractor(lang=lang, device=device)
@@ -28,10 +36,13 @@ def make_app(
     extractor.rank("A first text.")
     if model:
         model.predict(["Ready."])
-    app = FastAPI(title="hetero-sentiment", version=version("hetero-sentiment"), redoc_url=None)
-    app.add_middleware(Guard, token=token)
+    app = FastAPI(
+        title="hetero-sentiment", version=version("hetero-sentiment"), docs_url=None, redoc_url=None
+    )
+    app.add_middleware(Guard, token=token, local=local and not token)
     app.exception_handler(RequestValidationError)(_invalid)
     app.exception_handler(HsentError)(lambda _, error: JSONResponse({"detail": str(error)}, 422))
+    bearer = [Depends(HTTPBearer(auto_error=False))]  # For the schema. `Guard` does the checking.
     turn = Lock()  # One request's work already fills the cores.
 
     def rating_model() -> "RatingModel":
@@ -39,33 +50,45 @@ def make_app(
             raise HTTPException(404, "This service has no rating model. Start it as: hsent serve MODEL")
         return model
 
-    @app.get("/health")
+    @app.get("/docs", include_in_schema=False)
+    def docs() -> HTMLResponse:
+        api = app.openapi()
+
+        def example(route: dict[str, Any]) -> dict[str, Any]:
+            name = route["requestBody"]["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
+            fields = api["components"]["schemas"][name]["properties"]
+            return {key: field["examples"][0] for key, field in fields.items() if "examples" in field}
+
+        return HTMLResponse(templates(__package__).get_template("docs.html").render(api=api, example=example))
+
+    @app.get("/health", response_model=answers.Health)
     async def health() -> dict[str, str]:
         return {"status": "ok", "version": app.version}
 
-    @app.post("/v1/predict")
+    @app.post("/v1/predict", response_model=answers.Predictions, dependencies=bearer)
     def predict(body: Reviews) -> dict[str, Any]:
         """Each review's likeliest and expected rating, and the probability of each rating."""
         with turn:
             return {"predictions": rating_model().predict_records(list(map(_cells, body.reviews)))}
 
-    @app.post("/v1/explain")
+    @app.post("/v1/explain", response_model=answers.Explanation, dependencies=bearer)
     def explain(body: Review) -> dict[str, Any]:
         """As `hsent explain --json`."""
         with turn:
             return rating_model().explain(**_cells(body))
 
-    @app.post("/v1/opinions")
+    @app.post("/v1/opinions", response_model=answers.Opinions, dependencies=bearer)
     def opinions(body: Texts) -> dict[str, Any]:
         """For each text, a line of `hsent opinions --format jsonl`."""
         with turn:
             return {
                 "results": [
-                    {"id": row, **asdict(found)} for row, found in enumerate(tagger.read(body.texts), 1)
+                    {"id": row, "stars": found.stars, "language": found.language, "mentions": found.mentions}
+                    for row, found in enumerate(tagger.read(body.texts), 1)
                 ]
             }
 
-    @app.post("/v1/keyphrases")
+    @app.post("/v1/keyphrases", response_model=answers.Keyphrases, dependencies=bearer)
     def keyphrases(body: Documents) -> dict[str, Any]:
         """For each text, a line of `keyext rank --format jsonl`."""
         with turn:

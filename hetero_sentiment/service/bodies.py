@@ -1,16 +1,21 @@
 """The bodies of the requests. An unknown field is an error, so none can name a file or a model."""
 
-import datetime
-from typing import Annotated
+from datetime import datetime
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 MAX_TEXTS, MAX_CHARACTERS = 256, 100_000
 
-# Half of an emoji, as a cut text may end with, could not be written into an answer.
-Text = Annotated[
-    str, Field(max_length=MAX_CHARACTERS), AfterValidator(lambda text: text.encode(errors="replace").decode())
-]
+
+def _mended(value: Any) -> Any:
+    """A text that was cut may end in half of an emoji, which nothing can encode."""
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+
+
+Text = Annotated[str, Field(max_length=MAX_CHARACTERS), BeforeValidator(_mended)]
+# Not pydantic's own type, which takes "20240301" for seconds since 1970.
+Date = Annotated[str, AfterValidator(lambda text: datetime.fromisoformat(text).isoformat())]
 
 
 class _Body(BaseModel):
@@ -18,19 +23,19 @@ class _Body(BaseModel):
 
 
 class Review(_Body):
-    text: Text
+    text: Text = Field(examples=["Great screen, but the battery is awful."])
     user: Text | int | None = None
     product: Text | int | None = None
-    date: datetime.date | datetime.datetime | None = None
+    date: Date | None = Field(None, description="In ISO form, such as 2024-03-01")
 
 
 class Reviews(_Body):
-    reviews: list[Review] = Field(max_length=MAX_TEXTS)
+    reviews: list[Review] = Field(max_length=MAX_TEXTS, examples=[[{"text": "Great screen."}]])
 
 
 class Texts(_Body):
-    texts: list[Text] = Field(max_length=MAX_TEXTS)
+    texts: list[Text] = Field(max_length=MAX_TEXTS, examples=[["The tomato soup was cold."]])
 
 
 class Documents(Texts):
-    top: int = Field(15, ge=1, le=1000)
+    top: int = Field(15, ge=1, le=1000, examples=[5])

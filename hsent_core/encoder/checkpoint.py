@@ -9,11 +9,17 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from hsent_core import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from hsent_core.cache import cached
+from hsent_core.encoder.hardware import limit_torch_threads
 from hsent_core.errors import DataError, first_line
 
 FILES = ("config.json", "model.safetensors", "tokenizer.json")
 _MAX_TOKENS = 512
+_REVISIONS = {  # Shipped weights were fitted to exactly these.
+    DEFAULT_ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    MULTILINGUAL_ENCODER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+}
 
 log = logging.getLogger(__name__)
 
@@ -84,7 +90,9 @@ def _convert(name: str, folder: Path) -> None:
         raise DataError(f'"{name}" is a {model.config.model_type} model. Choose a text encoder like BERT.')
     from transformers import AutoTokenizer
 
-    tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    tokenizer = AutoTokenizer.from_pretrained(
+        name, revision=_REVISIONS.get(name, "main"), trust_remote_code=False
+    )
     if len(tokenizer) <= len(tokenizer.all_special_ids):  # What transformers makes of missing files.
         raise DataError(f'The encoder "{name}" has no tokenizer. Save one into the same folder.')
     save_weights(model, folder)
@@ -103,16 +111,24 @@ def _load_model(name: str, **options: bool) -> Any:
     import torch
     import transformers
 
+    limit_torch_threads()
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        config = transformers.AutoConfig.from_pretrained(
+            name, revision=_REVISIONS.get(name, "main"), trust_remote_code=False
+        )
         # Always named, since a config may otherwise ask for attention code from the hub.
         attention = "sdpa" if transformers.MODEL_MAPPING[type(config)]._supports_sdpa else "eager"
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(0)  # An unused pooler may be drawn at random, and would change the digest.
             return transformers.AutoModel.from_pretrained(
-                name, dtype=torch.float32, attn_implementation=attention, trust_remote_code=False, **options
+                name,
+                dtype=torch.float32,
+                attn_implementation=attention,
+                revision=_REVISIONS.get(name, "main"),
+                trust_remote_code=False,
+                **options,
             ).eval()
     except Exception as error:  # The hub, JSON, safetensors and torch each have their own kinds.
         raise DataError(

@@ -2,12 +2,21 @@
 
 import os
 import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cache
-from pathlib import Path
+
+from numpy._core._multiarray_umath import __cpu_features__
+from threadpoolctl import ThreadpoolController
 
 from hsent_core.errors import UsageError
 
 _PRECISIONS = {"cpu": ("int8", "bfloat16", "float32"), "cuda": ("bfloat16", "float16", "float32")}
+
+_thread_pools = cache(ThreadpoolController)
+_limit, _limit_lock = ExitStack(), threading.Lock()
+_limited_callers = 0
 
 
 def choose_device(device: str) -> str:
@@ -25,11 +34,11 @@ def choose_device(device: str) -> str:
 
 
 def choose_precision(precision: str, device: str) -> str:
-    """The precision of frozen inference. Without VNNI, int8 is little faster, and coarser."""
+    """The precision of frozen inference: on a CPU, int8 wherever it has fast instructions for it."""
     if precision == "auto":
         if device == "cuda":
             return training_precision(device)
-        return "int8" if has_vnni() else "float32"
+        return "int8" if _cpu_has("AVX2", "ASIMDDP") else "float32"
     if precision not in _PRECISIONS[device]:
         raise UsageError(f'The {device} has no precision "{precision}": {", ".join(_PRECISIONS[device])}.')
     return precision
@@ -41,15 +50,15 @@ def training_precision(device: str) -> str:
     Never float16, whose loss scaling is unsafe with the network on the CPU and the encoder on a GPU.
     """
     if device == "cpu":
-        return "bfloat16" if _cpu_flags() & {"avx512_bf16", "amx_bf16"} else "float32"
+        return "bfloat16" if _cpu_has("AVX512BF16") else "float32"
     import torch
 
     return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float32"
 
 
-def has_vnni() -> bool:
+def has_dot_product() -> bool:
     """Whether the CPU sums products of 8-bit numbers in 32 bits. Others overflow unless weights have 7."""
-    return bool(_cpu_flags() & {"avx512_vnni", "avx_vnni"})
+    return _cpu_has("AVX512VNNI", "ASIMDDP")
 
 
 def thread_count() -> int:
@@ -57,10 +66,43 @@ def thread_count() -> int:
     asked = os.environ.get("OMP_NUM_THREADS", "")
     if asked.isdecimal() and int(asked):
         return int(asked)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return _cores()
 
 
 @cache
-def _cpu_flags() -> set[str]:
-    cpuinfo = Path("/proc/cpuinfo")
-    return set(cpuinfo.read_text().split()) if cpuinfo.exists() else set()
+def _cores() -> int:
+    """joblib also heeds the process's affinity and a container's quota."""
+    from joblib import cpu_count
+
+    return cpu_count()
+
+
+def limit_torch_threads() -> None:
+    """torch counts the machine's cores, whatever the quota."""
+    import torch
+
+    torch.set_num_threads(min(torch.get_num_threads(), thread_count()))
+
+
+def _cpu_has(*features: str) -> bool:
+    return any(map(__cpu_features__.get, features))
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Keep BLAS's idle threads from spinning on the encoder's cores. Our own matrices are small.
+
+    The limit holds for the whole process, so the first caller sets it and the last one lifts it.
+    """
+    global _limited_callers
+    with _limit_lock:
+        if not _limited_callers:
+            _limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
+        _limited_callers += 1
+    try:
+        yield
+    finally:
+        with _limit_lock:
+            _limited_callers -= 1
+            if not _limited_callers:
+                _limit.close()

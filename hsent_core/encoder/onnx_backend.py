@@ -13,7 +13,7 @@ import onnxruntime
 
 from hsent_core.cache import cached
 from hsent_core.encoder.checkpoint import Checkpoint
-from hsent_core.encoder.hardware import has_vnni, thread_count
+from hsent_core.encoder.hardware import has_dot_product, thread_count
 from hsent_core.encoder.windows import TokenIds, Vectors
 from hsent_core.errors import first_line
 
@@ -58,7 +58,7 @@ def _open(file: Path, threads: int) -> onnxruntime.InferenceSession:
 
 def exported(checkpoint: Checkpoint, precision: str) -> Path | None:
     """The encoder's ONNX file, made once; None if ONNX cannot give what torch does."""
-    precision = "int7" if precision == "int8" and not has_vnni() else precision
+    precision = "int7" if precision == "int8" and not has_dot_product() else precision
     folder = cached(
         "onnx", f"{checkpoint.digest}-{precision}-checked", partial(_export, checkpoint, precision)
     )

@@ -16,6 +16,7 @@ Columns = dict[str, list[Hashable]]
 
 ENOUGH_ROWS = 5  # With fewer, odd cells say nothing against a name.
 EMPTY = "is empty"
+_TRUSTED = ("text", "rating", "user", "product", "split", "keyphrases")  # Where there is nothing to judge by.
 _SAMPLE_ROWS = 2000
 _PROSE_WORDS = 3.5  # On average.
 _CONTAINER = re.compile(r"^(attributes|node|source|properties|fields|data) ")
@@ -33,6 +34,8 @@ class Role:
     """Over a name's words in lower case, the likeliest first."""
     veto: str = "(?!)"
     """With one of these words, a column is about something else."""
+    flag: bool = True
+    """Whether the user can name its column, as with `--text-col`."""
 
     def usual(self, columns: Sequence[Hashable]) -> list[list[Hashable]]:
         """The columns that have one of the usual names, in groups, the likeliest first."""
@@ -69,6 +72,7 @@ class Chooser:
         self.found: Columns = {}
         self.frame, self.source = frame, source
         self.passed_over: dict[Hashable, str] = {}
+        self.refused: dict[str, str] = {}
         self.cells = cache(self._sample)
 
     def take(self, role: Role, names: Sequence[str]) -> None:
@@ -89,25 +93,27 @@ class Chooser:
             self._doubt(role, matches[0])
 
     def choose(self, role: Role) -> None:
+        """A column whose cells speak against its name is never taken."""
         free = [
             column for column in self.free() if column != "_score"
         ]  # A search engine's, and no reviewer's.
         usual = role.usual(free)
-        groups = [*usual, *role.likely(free)]
-        if len(free) > 1 or len(self.frame) >= ENOUGH_ROWS or not usual:
-            groups = [[column for column in group if not self.fault(role, column)] for group in groups]
-        if chosen := self.pick(role, list(filter(None, groups))):
-            self.found[role.name] = chosen
-        if usual and not chosen:
-            self.found[role.name] = [self.only(usual[0], role)]
-            self._doubt(role, usual[0][0])
-        elif usual and usual[0][0] not in chosen and (fault := self.fault(role, usual[0][0])):
-            message = '%s: "%s" %s, so the %s is read from %s. Pass --%s-col to choose another.'
-            log.warning(message, self.source, usual[0][0], fault, role.name, _quoted(chosen), role.name)
-        self.passed_over |= {column: role.name for group in groups for column in group}
+        groups = [[c for c in group if not self.fault(role, c)] for group in [*usual, *role.likely(free)]]
+        chosen = self.pick(role, list(filter(None, groups)))
+        if usual and (fault := self.fault(role, first := usual[0][0])):
+            if not chosen and (fault == EMPTY or len(self.frame) < ENOUGH_ROWS) and role.name in _TRUSTED:
+                chosen = [self.only(usual[0], role)]
+            else:
+                self.refused[role.name] = f'"{first}" {fault}'
+                instead = (
+                    f"the {role.name} is read from {_quoted(chosen)}" if chosen else f"it is no {role.name}"
+                )
+                log.info('%s: "%s" %s, so %s.', self.source, first, fault, instead)
+        self.found |= {role.name: chosen} if chosen else {}
+        self.passed_over |= {column: role.name for group in groups for column in group if role.flag}
 
     def pick(self, role: Role, groups: list[list[Hashable]]) -> list[Hashable]:
-        """Among the columns that suit the role. A text needs no name if it is the only prose."""
+        """Among the columns that suit the role. A text needs no name, if it is the only prose."""
         if groups:
             is_usual = role.name in ("text", "rating") or role.usual(groups[0])
             return [self.only(groups[0], role) if is_usual else groups[0][0]]
@@ -126,8 +132,9 @@ class Chooser:
 
     def require(self, role: Role, or_else: str = "") -> None:
         if role.name not in self.found:
+            cause = f": {self.refused[role.name]}" if role.name in self.refused else ""
             advice = f"Name it with --{role.name}-col{or_else}"
-            raise DataError(f"{self.source} has no {role.name} column. {advice}. {self._listing()}")
+            raise DataError(f"{self.source} has no {role.name} column{cause}. {advice}. {self._listing()}")
 
     def report(self) -> Columns:
         """Logs what was chosen, unless the names say it all, and returns it."""
@@ -160,7 +167,7 @@ class Chooser:
         if len(matches) == 1:
             return matches[0]
         remedy = f"Choose with --{role.name}-col" + (", which can be repeated" if role.name == "text" else "")
-        if matches[0] == matches[1] or role.name == "split":
+        if matches[0] == matches[1] or not role.flag:
             remedy = "Rename one"
         raise DataError(
             f"{self.source}: both {_quoted(matches[:2], ' and ')} could be the {role.name}. {remedy}."

@@ -48,7 +48,7 @@ def grid_frames(rows: Iterable[Row], request: Request, unit: str) -> Iterator[pd
         log.info(
             "%s: the header is on %s %d; what is above it is left out.", request.name, unit, head[top][0]
         )
-    names = _column_names(head[top][1], [cells for _, cells in head[top + 1 :]])
+    names = column_names(head[top][1], [cells for _, cells in head[top + 1 :]])
     request.check_width(len(names))
     if "\0" in "".join(names):
         raise DataError(f"{request.name} is not a table. If it is text, name its encoding with --encoding.")
@@ -81,7 +81,7 @@ def _subheaders(rows: list[list[Any]]) -> int:
     return len(list(takewhile(is_subheader, rows[:2])))
 
 
-def _column_names(header: list[Any], below: list[list[Any]]) -> list[str]:
+def column_names(header: list[Any], below: list[list[Any]]) -> list[str]:
     names = [cell_text(cell).strip() for cell in header]
     while not names[-1] and all(is_blank(cell) for row in below for cell in row[len(names) - 1 : len(names)]):
         names.pop()
@@ -93,7 +93,7 @@ def _column_names(header: list[Any], below: list[list[Any]]) -> list[str]:
 
 
 def _fitted(rows: Iterable[Row], width: int, request: Request, unit: str) -> Iterator[Row]:
-    short = False
+    fragment, text_first = None, False
     for number, cells in rows:
         if len(cells) > width and not all(map(is_blank, cells[width:])):
             request.reject(
@@ -103,15 +103,13 @@ def _fitted(rows: Iterable[Row], width: int, request: Request, unit: str) -> Ite
                 "Put quotes around a cell that holds the separator.",
             )
             continue
-        if len(cells) < width and not short:
-            short = True
-            log.warning(
-                "%s, %s %d: the row has fewer cells than the header; the rest count as empty. "
-                "If a text runs over several lines, put quotes around it.",
-                request.name,
-                unit,
-                number,
-            )
+        if fragment and len(cells) == width and not (text_first or len(cell_text(cells[0]).split()) > 3):
+            advice = "the row is short of cells. If a text runs over several lines, put quotes around it."
+            request.reject(f"{unit} {fragment}", "a broken row", advice)
+        # A short row is one without its last, empty cells, or a footer, or the rest of an unquoted text.
+        wordy = len(cell_text(cells[0]).split()) > 3
+        text_first |= wordy and len(cells) == width
+        fragment = (fragment or number) if len(cells) < width - 1 and wordy else None
         yield number, cells[:width] + [""] * (width - len(cells))
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
-from hsent_core.decoding import detect_encoding, wrong_encoding
+from hsent_core.decoding import choose_encoding, wrong_encoding
 from hsent_core.errors import DataError
 from hsent_core.tables.request import MAX_ROW_CHARS, Request
 
@@ -25,12 +25,13 @@ class Lines:
             sample += more  # A sample must not end in the middle of a character.
         self._stream = stream
         self._request = request
-        self._encoding = request.encoding or detect_encoding(bytes(sample), request.name)
+        self._encoding = choose_encoding(bytes(sample), request.name, request.encoding)
+        self._errors = "replace" if request.encoding else "strict"
         self._newline = "" if re.match(r"[^\r\n]*\r(?!\n)", self.read(2**20)) else "\n"
 
     def __iter__(self) -> Iterator[str]:
         self._stream.seek(0)
-        text = _Borrowed(self._stream, self._encoding, newline=self._newline)
+        text = _Borrowed(self._stream, self._encoding, self._errors, newline=self._newline)
         try:
             for number, line in enumerate(iter(lambda: text.readline(MAX_ROW_CHARS + 1), ""), 1):
                 if len(line) > MAX_ROW_CHARS:
@@ -39,16 +40,20 @@ class Lines:
                         f"{MAX_ROW_CHARS:,} characters. Shorten it, or put each record on its own line."
                     )
                 yield line.removeprefix("\ufeff")  # On any line, since files get joined with `cat`.
-        except (UnicodeError, LookupError) as error:
-            raise wrong_encoding(self._request.name, self._encoding, error) from error
+        except UnicodeError as error:
+            raise wrong_encoding(self._request.name, self._encoding) from error
 
     def read(self, limit: int) -> str:
         """The first `limit` characters, however long the lines."""
         self._stream.seek(0)
         try:
-            return _Borrowed(self._stream, self._encoding, newline="").read(limit).removeprefix("\ufeff")
-        except (UnicodeError, LookupError) as error:
-            raise wrong_encoding(self._request.name, self._encoding, error) from error
+            return (
+                _Borrowed(self._stream, self._encoding, self._errors, newline="")
+                .read(limit)
+                .removeprefix("\ufeff")
+            )
+        except UnicodeError as error:
+            raise wrong_encoding(self._request.name, self._encoding) from error
 
 
 class _Borrowed(io.TextIOWrapper):

@@ -39,6 +39,7 @@ def iter_table(
     encoding: str | None = None,
     rows: int = DEFAULT_ROWS,
     on_bad_row: Callable[[BadRow], None] = refuse,
+    sheets: Collection[str] = (),
 ) -> Iterator[pd.DataFrame]:
     """Yield a file, or standard input for `-`, as one or more frames of at most `rows` rows.
 
@@ -50,14 +51,16 @@ def iter_table(
     name = display_name(source)
     if not is_archive(source):
         with open_source(source) as stream:
-            yield from iter_stream(stream, Request(name, expect, encoding, rows, on_bad_row))
+            yield from iter_stream(stream, Request(name, expect, encoding, rows, on_bad_row, sheets))
         return
     inside = list_members(source, is_table)
     if len(inside) != 1:
         found = f"several tables ({', '.join(inside[:3])})" if inside else "no table"
         raise DataError(f"{name} holds {found}. Unpack it and pass one file.")
     for member, stream in members(source, is_table):
-        yield from iter_stream(stream, Request(f"{name}/{member}", expect, encoding, rows, on_bad_row))
+        yield from iter_stream(
+            stream, Request(f"{name}/{member}", expect, encoding, rows, on_bad_row, sheets)
+        )
 
 
 @contextmanager
@@ -82,6 +85,8 @@ def iter_stream(stream: IO[bytes], request: Request) -> Iterator[pd.DataFrame]:
     with decompressed(stream, request.name) as stream:
         start = stream.read(4)
         stream.seek(0)
+        if request.sheets and start not in _WORKBOOK_STARTS:
+            raise DataError(f"{request.name} is no workbook, so it has no sheets. Leave out --sheet.")
         if start == b"PAR1":
             yield from parquet_frames(stream, request)
         elif start in _WORKBOOK_STARTS:

@@ -33,6 +33,7 @@ class Request:
     encoding: str | None = None
     rows: int = DEFAULT_ROWS
     on_bad_row: Callable[[BadRow], None] = refuse
+    sheets: Collection[str] = ()
 
     def reject(self, place: str, reason: str, advice: str) -> None:
         """Hand a bad row to `on_bad_row`. If that returns, the reader passes over the row."""

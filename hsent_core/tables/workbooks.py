@@ -1,62 +1,97 @@
-"""Spreadsheets: reading the sheet that holds the table, and writing .xlsx."""
+"""Reading the sheets of a workbook that hold the table."""
 
 import logging
 import math
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from datetime import date, datetime
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
 import pandas as pd
 
 from hsent_core.archives import check_unpacked
 from hsent_core.errors import DataError, first_line
-from hsent_core.tables.cells import cell_text, count_expected, is_missing
-from hsent_core.tables.grid import HEAD_ROWS, Row, grid_frames
+from hsent_core.tables.cells import count_expected, name_key
+from hsent_core.tables.grid import HEAD_ROWS, Row, column_names, find_header, grid_frames, is_blank
 from hsent_core.tables.request import Request
 
 MAX_SHEET_CELLS = 50_000_000
-_EXCEL_ROWS, _EXCEL_CHARS, _EXCEL_DIGITS = 1_048_576, 32_767, 15
 
 log = logging.getLogger(__name__)
 
 
 def workbook_frames(stream: IO[bytes], request: Request) -> Iterator[pd.DataFrame]:
-    """The first visible sheet with the most expected column names."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+    """The sheets that are asked for, or else the likeliest and all like it, as one table.
 
-    def merit(name: str) -> tuple[int, bool]:
-        head = list(islice(_rows(book.get_sheet_by_name(name)), HEAD_ROWS))
-        return max((count_expected(cells, request.expect) for _, cells in head), default=0), bool(head)
+    Where there are several, or any was asked for, each row's `sheet` is a column.
+    """
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
         _check_size(stream, request.name)
         stream.seek(0)
         book = CalamineWorkbook.from_filelike(stream)
-        names = [
-            sheet.name
-            for sheet in book.sheets_metadata
-            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
-        ]
+        listed = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        names = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]
+        if request.sheets:
+            names = [
+                _sheet_named(wanted, [sheet.name for sheet in listed], request) for wanted in request.sheets
+            ]
         if not names:
             raise DataError(f"{request.name} has no visible sheet. Unhide the one with the table.")
-        merits = {name: merit(name) for name in names} if len(names) > 1 else {names[0]: (0, True)}
-        best = max(merits, key=merits.__getitem__)
-        alike = min(merits[best], (2, True))
-        if others := ", ".join(f'"{name}"' for name in names if name != best and merits[name] >= alike):
-            log.warning('%s: only the sheet "%s" is read, not %s.', request.name, best, others)
-        sheet = book.get_sheet_by_name(best)
+        headers = {name: _header(book.get_sheet_by_name(name), request) for name in names if len(names) > 1}
+        if len(names) > 1 and not request.sheets:
+            names = _alike(headers, request)
+        spelling = {name_key(column): column for name in reversed(names) for column in headers.get(name, ())}
+        columns = list(dict.fromkeys(spelling[name_key(c)] for name in names for c in headers.get(name, ())))
+        for name in names:
+            own = replace(request, name=f'{request.name}, sheet "{name}"') if len(names) > 1 else request
+            for frame in grid_frames(_rows(book.get_sheet_by_name(name)), own, "row"):
+                if len(names) > 1:
+                    frame = frame.rename(columns=lambda c: spelling.get(name_key(c), c)).reindex(
+                        columns=columns
+                    )
+                if len(names) > 1 or request.sheets:
+                    frame["sheet name" if "sheet" in map(name_key, frame) else "sheet"] = name
+                yield frame
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise DataError(
             f"Cannot read {request.name} as a workbook ({first_line(error)}). Save it again, or as CSV."
         ) from error
-    return grid_frames(_rows(sheet), request, "row")
+
+
+def _sheet_named(wanted: str, names: list[str], request: Request) -> str:
+    for name in (name for name in names if name.strip().casefold() == wanted.strip().casefold()):
+        return name
+    raise DataError(f'{request.name} has no sheet "{wanted}" (--sheet). It has {", ".join(names[:20])}.')
+
+
+def _header(sheet: Any, request: Request) -> list[str]:
+    head = list(islice((row for row in _rows(sheet) if not all(map(is_blank, row[1]))), HEAD_ROWS))
+    if not head:
+        return []
+    top = find_header(head, request.expect)
+    return column_names(head[top][1], [cells for _, cells in head[top + 1 :]])
+
+
+def _alike(headers: dict[str, list[str]], request: Request) -> list[str]:
+    """A sheet with a column more or less is the same table. One that differs more may be so, or may not."""
+    keys = {name: set(map(name_key, header)) for name, header in headers.items()}
+    best = max(headers, key=lambda name: (count_expected(headers[name], request.expect), bool(headers[name])))
+    shared = {name: len(own & keys[best]) / max(len(own | keys[best]), 1) for name, own in keys.items()}
+    nested = {name for name, own in keys.items() if own <= keys[best] or own >= keys[best]}
+    for name in (name for name in headers if shared[name] > 0.5 and name not in nested):
+        raise DataError(
+            f'{request.name}: the sheets "{best}" and "{name}" have columns that differ in part. '
+            "Give them the same header, or choose with --sheet."
+        )
+    alike = [name for name in headers if name == best or shared[name] > 0.5]
+    if others := ", ".join(f'"{name}"' for name in headers if name not in alike and headers[name]):
+        log.info("%s: passed over %s (--sheet), with other columns", request.name, others)
+    return alike
 
 
 def _check_size(stream: IO[bytes], name: str) -> None:
@@ -89,68 +124,3 @@ def _value(cell: Any) -> Any:
     if isinstance(cell, float) and cell.is_integer():
         return int(cell)
     return None if cell == "" else cell
-
-
-@contextmanager
-def xlsx_writer(path: Path) -> Iterator[Callable[[pd.DataFrame], None]]:
-    """Text goes into text cells, which a spreadsheet never takes for a formula, link or number."""
-    import xlsxwriter
-
-    options = {"constant_memory": True, "tmpdir": path.parent, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
-    book = xlsxwriter.Workbook(path, options | {"use_zip64": True})
-    sheet = book.add_worksheet()
-    sheet.freeze_panes(1, 0)
-    written = 0
-
-    def write(frame: pd.DataFrame) -> None:
-        nonlocal written
-        header = [] if written else [list(map(str, frame.columns))]
-        for cells in [*header, *frame.itertuples(index=False, name=None)]:
-            if written == _EXCEL_ROWS:
-                raise DataError(f"A sheet holds at most {_EXCEL_ROWS:,} rows. Write .csv or .parquet.")
-            for column, value in enumerate(cells):
-                _write_cell(sheet, written, column, value)
-            written += 1
-
-    try:
-        yield write
-        book.close()
-    except xlsxwriter.exceptions.FileCreateError as error:
-        raise error.args[0] from None  # The OSError that it wraps.
-    finally:
-        sheet.row_data_fh.close()
-
-
-def write_workbook(path: Path, sheets: dict[str, pd.DataFrame]) -> None:
-    """Small tables, one a sheet, with cells as `xlsx_writer` writes them and columns wide enough to read."""
-    import xlsxwriter
-
-    with xlsxwriter.Workbook(path) as book:
-        for name, table in sheets.items():
-            sheet = book.add_worksheet(name)
-            for row, cells in enumerate([table.columns, *table.itertuples(index=False, name=None)]):
-                for column, value in enumerate(cells):
-                    _write_cell(sheet, row, column, value)
-            sheet.set_row(0, None, book.add_format({"bold": True}))
-            sheet.freeze_panes(1, 0)
-            sheet.autofit()
-
-
-def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
-    if is_missing(value):
-        return
-    if isinstance(value, bool | np.bool_):
-        sheet.write_boolean(row, column, value)
-    elif isinstance(value, int | float | np.number) and abs(value) < 10**_EXCEL_DIGITS:
-        sheet.write_number(row, column, value)
-    elif isinstance(value, date) and value.year > 1900 and not (isinstance(value, datetime) and value.tzinfo):
-        sheet.write_datetime(row, column, value)
-    elif len(text := cell_text(value)) > _EXCEL_CHARS:
-        raise DataError(
-            f"Row {row + 1} has a text of {len(text):,} characters, and a cell of a sheet holds "
-            f"{_EXCEL_CHARS:,}. Write .csv or .parquet."
-        )
-    elif text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would store this as raw XML.
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
-    else:
-        sheet.write_string(row, column, text)

@@ -16,7 +16,7 @@ from hsent_core.atomic import atomic
 from hsent_core.errors import DataError, UsageError
 from hsent_core.tables.cells import cell_text, is_missing, to_json
 from hsent_core.tables.parquet import parquet_writer
-from hsent_core.tables.workbooks import xlsx_writer
+from hsent_core.tables.workbook_writing import xlsx_writer
 
 Write = Callable[[pd.DataFrame], None]
 _Emit = Callable[[str], object]

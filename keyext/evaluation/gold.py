@@ -66,8 +66,6 @@ def load_gold(
     unlabelled = sum(not document.keyphrases for document in documents)
     if unlabelled == len(documents):
         raise DataError(f'{data} has no labels. Give each record a "text" and a list of "keyphrases".')
-    if unlabelled:
-        log.warning("%s: %d of %d documents have no keyphrases", data, unlabelled, len(documents))
     return documents
 
 

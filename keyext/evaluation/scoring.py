@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from hsent_core.encoder import DEFAULT_ENCODER, Encoder
-from hsent_core.errors import UsageError
+from hsent_core.errors import DataError, UsageError
 from hsent_core.progress import Progress, silent
 from keyext.documents import Document
 from keyext.evaluation import paper
@@ -47,10 +47,16 @@ def evaluate(
     methods = [methods] if isinstance(methods, str) else list(methods)
     without_ranker = {**options, "ranker": None} if "fitted" in methods else options
     extractors = {m: KeyphraseExtractor(m, **(options if m == "fitted" else without_ranker)) for m in methods}
-    results = {}
+    rankers = [extractor.ranker for extractor in extractors.values() if extractor.ranker]
+    given, results = len(documents), {}
+    documents = [d for d in documents if d.keyphrases and not any(ranker.has_seen(d) for ranker in rankers)]
+    if not documents:
+        raise DataError(f"The ranker was fitted on all {given:,} documents. Score it on others.")
+    if len(documents) < given:
+        log.warning(
+            "Left out %d documents without labels, or that the ranker was fitted on.", given - len(documents)
+        )
     for method, extractor in extractors.items():
-        if extractor.ranker:
-            extractor.ranker.warn_if_fitted_on(documents)
         started = time.perf_counter()
         if strict:
             ranked = extractor.rank_many(documents, max(CUTS), progress=progress)
@@ -60,13 +66,22 @@ def evaluate(
         seconds = time.perf_counter() - started
         scores = (f1_scores if strict else paper.f1_scores)(documents, predictions)
         results[method] = {**scores, "seconds": round(seconds, 3)}
-    return {"documents": len(documents), "protocol": protocol, "methods": results}
+    return {
+        "documents": len(documents),
+        "left_out": given - len(documents),
+        "protocol": protocol,
+        "methods": results,
+    }
 
 
 def _refuse_steering(options: dict[str, Any]) -> None:
     unsteered = {"min_words": 1, "lang": "en", "candidates": "pattern"}
     for name, value in options.items():
-        if value and name not in ("ranker", "encoder", "device") and value != unsteered.get(name):
+        if (
+            value
+            and name not in ("ranker", "encoder", "device")
+            and value not in (unsteered.get(name), "auto")
+        ):
             raise UsageError(
                 f"The paper's protocol is for English and fixes the candidates, so it takes no {name}. "
                 "Leave that out, or pass --protocol strict."

@@ -31,6 +31,7 @@ def read_documents(
     text_col: str | Sequence[str] | None = None,
     title_col: str | None = None,
     id_col: str | None = None,
+    sheet: str | Sequence[str] | None = None,
     encoding: str | None = None,
     on_error: OnError = refuse,
 ) -> Iterator[Document]:
@@ -39,7 +40,7 @@ def read_documents(
     A file or row that cannot be read goes to `on_error`, which raises it by default. If it returns,
     reading goes on. Several `text_col`s are joined by an empty line.
     """
-    named = {"text": text_col, "title": title_col, "id": id_col}
+    named = {"text": text_col, "title": title_col, "id": id_col, "sheet": sheet}
     columns = {role: [name] if isinstance(name, str) else list(name or ()) for role, name in named.items()}
     for source in [sources] if isinstance(sources, str | Path) else sources:
         for path in files_in(source, on_error):

@@ -17,14 +17,14 @@ from hsent_core.tables.reading import iter_stream
 from keyext.documents import Document
 
 Named = Mapping[str, Sequence[str]]
-"""The columns that the user named for `text`, `title` and `id`."""
+"""The columns that the user named for `text`, `title` and `id`, and any `sheet`."""
 
 _TEXT_NAMES = "body content abstract document article fulltext review reviewtext description comment"
 _ROLES = (
     Role("title", ("title", "headline")),
     Role("id", ("id", "docid documentid")),
-    Role("keyphrases", ("keyphrases", "keywords")),
-    Role("stemmed", ("stemmed",)),
+    Role("keyphrases", ("keyphrases", "keywords"), flag=False),
+    Role("stemmed", ("stemmed",), flag=False),
     Role("text", ("text", _TEXT_NAMES), (f".* (text|{_TEXT_NAMES.replace(' ', '|')})",)),
 )
 _ROWS = 500
@@ -43,9 +43,11 @@ def read_records(
     expect = [column for columns in named.values() for column in columns]
     expect += " ".join(group for role in _ROLES for group in role.usual_names).split()
     if stream is None:
-        frames = iter_table(path, expect=expect, encoding=encoding, rows=_ROWS, on_bad_row=on_error)
+        frames = iter_table(
+            path, expect=expect, encoding=encoding, rows=_ROWS, on_bad_row=on_error, sheets=named["sheet"]
+        )
     else:
-        frames = iter_stream(stream, Request(name, expect, encoding, _ROWS, on_error))
+        frames = iter_stream(stream, Request(name, expect, encoding, _ROWS, on_error, named["sheet"]))
     number, columns = 0, None
     for frame in map(_with_dotted_columns, frames):
         columns = columns or _find_columns(frame, named, name)

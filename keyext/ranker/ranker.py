@@ -1,7 +1,6 @@
 """A ranker fitted to labelled documents: a small network over `features`."""
 
 import hashlib
-import logging
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,8 +15,6 @@ from keyext.documents import Document
 from keyext.methods.method import Method, Scores, Windows
 from keyext.ranker.features import WINDOW, PhraseFeatures
 from keyext.text.candidates import Analysis
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -110,14 +107,12 @@ class Ranker:
                 "Leave out --encoder, pass --method hguke, or fit a ranker for it with keyext fit."
             )
 
+    def has_seen(self, document: Document) -> bool:
+        return fingerprint(document) in self.fingerprints
+
     def was_fitted_with(self, encoder: str) -> bool:
         """The last part of the name is compared, so that a copy in a folder of the same name passes."""
         return Path(encoder).name == Path(self.encoder or "").name
-
-    def warn_if_fitted_on(self, documents: list[Document]) -> None:
-        if seen := sum(fingerprint(document) in self.fingerprints for document in documents):
-            message = "The ranker %s was fitted on %d of these %d documents, so its scores here are too high."
-            log.warning(message, self.name, seen, len(documents))
 
 
 def fingerprint(document: Document) -> str:

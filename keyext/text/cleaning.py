@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from hsent_core.edits import Edits, substitute
 from keyext.documents import Document, Span
-from keyext.text.repairs import Edits, IsWord, repair, substitute
+from keyext.text.repairs import IsWord, repair
 
 PIECE = 10_000  # Characters handled at once: the memory of spaCy and of tokenizers grows with the text.
 

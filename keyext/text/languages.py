@@ -1,18 +1,13 @@
-"""What differs between languages, and telling which one a text is in."""
+"""What differs between languages."""
 
 import json
-import re
 from dataclasses import dataclass
 from functools import cache
-
-import pycld2
 
 from hsent_core.errors import UsageError
 from keyext.text.pipelines import locate
 
-MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _ENDINGS = {"ing", "ment", "ness", "ful", "ion", "ist", "ant", "ent", "ance", "ence", "al", "ed", "er", "ly"}
-_SAMPLED = 5000  # Characters read to tell the language.
 
 
 @dataclass(frozen=True)
@@ -48,14 +43,6 @@ def get_language(code: str) -> Language:
         return LANGUAGES[code.lower().replace("_", "-").partition("-")[0]]
     except KeyError:
         raise UsageError(f'"{code}" is no supported language. Choose from {", ".join(LANGUAGES)}.') from None
-
-
-def other_language(text: str, language: Language) -> tuple[str, str] | None:
-    """The name and code of the language that most of a text is in, if it clearly is not `language`."""
-    sample = " ".join(re.findall(r"[^\W\d_]+", text[:_SAMPLED]))  # The detector refuses control characters.
-    reliable, _, found = pycld2.detect(sample, isPlainText=True, hintLanguage=language.code)
-    name, code, percent, _ = found[0]
-    return (name.title(), code) if reliable and percent > 60 and code not in (language.code, "un") else None
 
 
 @cache

@@ -1,5 +1,6 @@
 """Fetching and loading spaCy's pipelines."""
 
+import hashlib
 import logging
 import shutil
 import subprocess
@@ -23,6 +24,15 @@ if TYPE_CHECKING:
 
 _VERSION = "3.8.0"
 _RELEASES = "https://github.com/explosion/spacy-models/releases/download"
+_CHECKSUMS = {  # Of the settings and weights, which are the same from either source.
+    "en_core_web_sm": "6340f6f8948b6a115219879386fbf564368102c666d566502529059352e74936",
+    "de_core_news_sm": "a89dfb9ee86e387e75af920465b9a5ccb490d7f33090fd8d838380a2664b5f71",
+    "es_core_news_md": "e9aecf7b85b6fd1089de5e6d64f93014cf5bccfc8a3606852d6ef02c37419cf6",
+    "fr_core_news_md": "a0e0b7cb3513fad09897243c4ef82c9cb596871be79d4a67ac69665bb2db7f8b",
+    "it_core_news_md": "ef3289d7eb5a509ae030b83aca84446fccf15540bd51893aeb58fd431bb22b61",
+    "nl_core_news_md": "5b009157c708f963ebbab7f425e41ff7c603ef12681b68ead783552f8b097a6d",
+    "pt_core_news_md": "74329295653e07312ace95201cfb4bd49470d2ba49f9093ee4831d89a26098af",
+}
 
 log = logging.getLogger(__name__)
 
@@ -92,6 +102,15 @@ def _fetch(name: str, folder: Path) -> None:
     log.info("Fetching spaCy's pipeline %s, once", name)
     if not _from_conda_forge(name, folder):
         _from_spacy(name, folder)
+    files = (
+        file
+        for pattern in ("config.cfg", "*/model", "vocab/vectors")
+        for file in sorted(folder.glob(pattern))
+    )
+    if hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest() != _CHECKSUMS[name]:
+        raise DataError(
+            f"The download of {name} has the wrong checksum. Install it: python -m spacy download {name}"
+        )
 
 
 def _from_conda_forge(name: str, folder: Path) -> bool:

@@ -1,15 +1,10 @@
 """The token vectors of documents of any length, computed while the tagger runs."""
 
-import threading
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import cache
 from itertools import chain, groupby
 from operator import itemgetter
-
-from threadpoolctl import ThreadpoolController
 
 from hsent_core.encoder import Encoder, Window
 from keyext.documents import Document
@@ -18,29 +13,6 @@ from keyext.text.cleaning import clean, pieces
 
 _LONGEST_ENCODED_AHEAD = 200_000  # Characters. The vectors of a longer text are pooled as they come.
 _TEXTS_AT_ONCE = 32
-_thread_pools = cache(ThreadpoolController)
-_limit, _limit_lock = ExitStack(), threading.Lock()
-_limited_callers = 0
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """Keep BLAS's idle threads from spinning on the encoder's cores. Our own matrices are small.
-
-    The limit holds for the whole process, so the first caller sets it and the last one lifts it.
-    """
-    global _limited_callers
-    with _limit_lock:
-        if not _limited_callers:
-            _limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
-        _limited_callers += 1
-    try:
-        yield
-    finally:
-        with _limit_lock:
-            _limited_callers -= 1
-            if not _limited_callers:
-                _limit.close()
 
 
 def analyse_and_encode(

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.keyphrases_data import CROSS_FITTED, LEFT_OUT, language_of
+from hsent_core import MULTILINGUAL_ENCODER
 from hsent_core.encoder import DEFAULT_ENCODER, Encoder
 from hsent_core.encoder.shallow import first_layers
 from keyext.fitting import label
@@ -20,7 +21,6 @@ from keyext.ranker.excerpt import OPENING
 from keyext.ranker.ranker import Ranker, fingerprint
 from keyext.ranker.storage import DESIGNS, SHIPPED, save_ranker
 from keyext.ranker.training import Example, Habits, random_network, train
-from keyext.text.languages import MULTILINGUAL_ENCODER
 from recipes.keyphrases.corpora import JOINED, training_documents
 from recipes.keyphrases.format1 import ENGLISH_ONLY
 

@@ -14,6 +14,7 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.keyphrases_data import CROSS_FITTED, read_set
+from hsent_core import MULTILINGUAL_ENCODER
 from hsent_core.encoder import DEFAULT_ENCODER, Encoder
 from keyext.documents import Document
 from keyext.fitting import Labelled, label
@@ -22,7 +23,6 @@ from keyext.ranker.ranker import Ranker, fingerprint
 from keyext.ranker.storage import DESIGNS, SHIPPED, save_ranker
 from keyext.ranker.training import random_network, train
 from keyext.text.candidates import CandidateFinder
-from keyext.text.languages import MULTILINGUAL_ENCODER
 from recipes.keyphrases.corpora import JOINED, joined
 
 COUNTED = ["inspec.train", "inspec.dev", "semeval2010.train"]

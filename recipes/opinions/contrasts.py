@@ -19,8 +19,8 @@ _LONGEST_SENTENCE = 70  # Characters.
 _REAL = 0.3  # Of the clauses. The others pair a labelled opinion with some other labelled term.
 
 
-def contrasts(labelled: pd.DataFrame, count: int) -> Iterator[tuple[Clause, list[tuple[int, int, str]]]]:
-    """`count` texts of two or three clauses, each with its clauses' (start, end, polarity)."""
+def contrasts(labelled: pd.DataFrame, count: int) -> Iterator[Clause]:
+    """`count` texts of two or three clauses."""
     rng, adjectives, sentences = random.Random(0), _adjectives(labelled), _sentences(labelled)
     uses = Counter(a["term"].lower() for aspects in labelled["aspects"] for a in aspects)
     terms = sorted(term for term in uses if uses[term] > 1 and re.fullmatch(r"[a-z]{3,}( [a-z]+)?", term))
@@ -35,15 +35,14 @@ def contrasts(labelled: pd.DataFrame, count: int) -> Iterator[tuple[Clause, list
         ]
 
     for _ in range(count):
-        text, aspects, tones = "", [], []
+        text, aspects = "", []
         for side in rng.sample(_SIDES * 2, 3) if rng.random() < 0.3 else rng.sample(_SIDES, 2):
             words, own = clause(side)
             text += rng.choice(_JOINTS) if text else ""
             at = len(text)
             aspects += [{"start": a["start"] + at, "end": a["end"] + at, "polarity": side} for a in own]
             text += words
-            tones.append((at, len(text), side))
-        yield (text + ".", aspects), tones
+        yield text + ".", aspects
 
 
 def _adjectives(labelled: pd.DataFrame) -> dict[str, list[str]]:

@@ -1,95 +1,88 @@
 """The corpus as examples, and how often each tagger sees each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import ceil
 
 import numpy as np
 import pandas as pd
 
-from hetero_sentiment.opinions.labels import (
-    POLARITIES,
-    SPAN,
-    STAR_WEIGHT,
-    STARS,
-    TASK_WEIGHTS,
-    TASKS,
-    TONE,
-    Aspect,
-    Example,
-    aspect_targets,
-)
-from hetero_sentiment.opinions.segments import clause_spans, sentence_spans, word_spans
+from hetero_sentiment.opinions.labels import STARS, VECTOR_HEADS, Aspect, Example, Labelled, examples
+from hsent_core.encoder import Encoder, Vectors, unit
 from recipes.opinions.contrasts import contrasts
-from recipes.opinions.corpus import digest, tones
 from recipes.opinions.swaps import Swapper
 
-_IMPLIED_TONE, _LABELLED_TONE = 0.1, 0.5  # Weights in the loss, for each word.
+Weighted = Iterator[tuple[Example, float]]
+
 _LONGEST_RATED = 450  # Characters. A short review teaches as much about stars, for fewer tokens.
 _FOR_COMPLAINTS = 1.7  # Complaints are few, and matter most, so texts with one come more often.
+_FOR_INTENTS = 1.3
 _CONTRASTS = 15_000
 _SWAPS = {"dmaste": 0.45, "semeval14": 0.15}  # The share of their turns in which terms are swapped.
+_PLAIN_SHARE = 0.65
 
 
-def examples(
-    corpus: pd.DataFrame, repeats: dict[str, float], only_polarity: set[str]
-) -> Iterator[tuple[Example, float]]:
-    """`repeats` is by kind: `tones`, `rated`, `contrasts`, `translated`, or a set's name up to its hyphen.
+def of_terms(corpus: pd.DataFrame, repeats: dict[str, float], only_polarity: set[str]) -> Weighted:
+    """`repeats` is by kind: `contrasts`, or a set's name up to its hyphen.
 
     The domains `only_polarity` mark terms otherwise than the tagger should, so their spans are not learnt.
     """
-    clauses, swapper = tones(), Swapper(corpus.loc[corpus["kind"] == "rated", "text"])
-    for kind, domain, text, aspects, rating in corpus[
-        ["kind", "domain", "text", "aspects", "rating"]
-    ].to_numpy():
-        if toned := clauses.pop(digest(text), None):
-            yield _toned(text, toned, _LABELLED_TONE), repeats["tones"]
-        if kind == "rated" and len(text) <= _LONGEST_RATED:
-            stars = 2 * STAR_WEIGHT * np.equal(rating, STARS).astype(np.float32)
-            yield Example(text, _toned(text, [], 0).words, stars), repeats[kind]
-        elif kind != "rated" and kind in repeats:
-            complains = kind != "semeval14" and any(a["polarity"] == "negative" for a in aspects)
-            turns = repeats[kind] * (_FOR_COMPLAINTS if complains else 1)
-            swaps = turns * _SWAPS.get(kind, 0)
-            variants = [((text, aspects), turns - swaps)]
-            variants += [(swapper.swap(text, aspects), swaps / ceil(swaps)) for _ in range(ceil(swaps))]
-            for variant, times in variants:
-                example = _labelled(*variant, _implied_tones(*variant))
-                if f"{kind}/{domain}" in only_polarity:
-                    example.words[:, SPAN] = 0
-                if example.words.any():
+    swapper = Swapper(corpus.loc[corpus["kind"] == "rated", "text"])
+    sets = corpus[corpus["kind"].isin(list(repeats)) & corpus["aspects"].notna()]
+    for kind, domain, text, aspects in sets[["kind", "domain", "text", "aspects"]].to_numpy():
+        complains = kind != "semeval14" and any(aspect["polarity"] == "negative" for aspect in aspects)
+        turns = repeats[kind] * (_FOR_COMPLAINTS if complains else 1)
+        swaps = turns * _SWAPS.get(kind, 0)
+        variants = [((text, aspects), turns - swaps)]
+        variants += [(swapper.swap(text, aspects), swaps / ceil(swaps)) for _ in range(ceil(swaps))]
+        for variant, times in variants:
+            for example in with_terms(*variant):
+                example.targets["span"] *= f"{kind}/{domain}" not in only_polarity
+                if any(map(np.any, example.targets.values())):
                     yield example, times
     if "contrasts" in repeats:
-        sources = corpus[corpus["kind"].isin(["semeval14", "dmaste", "oats"])]
-        for variant, said in contrasts(sources, _CONTRASTS):
-            yield _labelled(*variant, said), repeats["contrasts"]
+        for variant in contrasts(corpus[corpus["kind"].isin(["semeval14", "dmaste", "oats"])], _CONTRASTS):
+            yield from ((example, repeats["contrasts"]) for example in with_terms(*variant))
 
 
-def _labelled(text: str, aspects: list[dict], clauses: list[tuple[int, int, str]]) -> Example:
-    example = _toned(text, clauses, _IMPLIED_TONE)
-    spans = [Aspect(aspect["start"], aspect["end"], aspect["polarity"]) for aspect in aspects]
-    example.words[:, :TONE] = aspect_targets(word_spans(text), spans) * TASK_WEIGHTS[:TONE]
-    return example
+def with_terms(text: str, aspects: list[dict]) -> list[Example]:
+    """Where a set names each opinion's words, only a clause that holds them takes a tone from its terms."""
+    found = examples(Labelled(text, [Aspect(one["start"], one["end"], one["polarity"]) for one in aspects]))
+    opinions = [one["opinion"] for one in aspects if one.get("opinion")]
+    for example in found if opinions else ():
+        for row, (start, end) in enumerate(example.clauses):
+            example.targets["tone"][row] *= any(said in example.passage.text[start:end] for said in opinions)
+    return found
 
 
-def _toned(text: str, clauses: list[tuple[int, int, str]], weight: float) -> Example:
-    words = word_spans(text)
-    targets = np.zeros((len(words), len(TASKS), 3), np.float32)
-    for start, end, polarity in clauses:
-        targets[(words[:, 0] >= start) & (words[:, 1] <= end), TONE, POLARITIES.index(polarity)] = weight
-    return Example(text, targets, np.zeros(len(STARS), np.float32))
+def of_ratings(corpus: pd.DataFrame, repeats: float) -> Weighted:
+    rated = corpus[(corpus["kind"] == "rated") & (corpus["text"].str.len() <= _LONGEST_RATED)]
+    for text, rating in rated[["text", "rating"]].to_numpy():
+        if len(found := examples(Labelled(text, clauses=[]))) == 1:
+            found[0].targets["stars"][0] = rating == STARS
+            yield found[0], repeats
 
 
-def _implied_tones(text: str, aspects: list[dict]) -> list[tuple[int, int, str]]:
-    """A clause that holds an aspect and the words of its opinion has that aspect's polarity."""
-    opinions = [aspect for aspect in aspects if aspect.get("opinion")]
-    implied = []
-    for sentence in sentence_spans(text) if opinions else []:
-        for start, end in clause_spans(text, sentence):
-            said = {
-                a["polarity"]
-                for a in opinions
-                if start <= a["start"] < end and a["opinion"] in text[start:end]
-            }
-            if said in ({"positive"}, {"negative"}):
-                implied.append((start, end, said.pop()))
-    return implied
+def of_clauses(labelled: Iterable[Labelled], repeats: float) -> Weighted:
+    for example in (example for one in labelled for example in examples(one)):
+        yield example, repeats * (_FOR_INTENTS if any(clause.intent for clause in example.labels) else 1)
+
+
+def add_vectors(taught: list[Example], plain: Encoder, *, english: bool = True) -> None:
+    """A clause's targets are the plain encoder's vectors of its names, with some of that of its own words.
+
+    That share keeps apart what the labels give one name. Words that are not `english` take the issue's name.
+    """
+
+    def embed(texts: list[str]) -> Vectors:
+        places, distinct = pd.factorize(np.array(texts, object))
+        return unit(plain.embed(distinct.tolist()))[places]
+
+    named = [(one, row, c) for one in taught for row, c in enumerate(one.labels) if c.subject]
+    subjects = embed([str(clause.subject) for *_, clause in named])
+    issues = embed([f"{c.subject}: {c.issue}" if c.issue else str(c.subject) for *_, c in named])
+    own = embed([one.passage.text[slice(*one.clauses[row])] for one, row, _ in named]) if english else issues
+    for head, names in zip(VECTOR_HEADS, (subjects, issues), strict=True):
+        for (example, row, _), vector in zip(named, unit(names + _PLAIN_SHARE * own), strict=True):
+            example.targets.setdefault(head, np.zeros((len(example.clauses), len(vector)), "f2"))[row] = (
+                vector
+            )

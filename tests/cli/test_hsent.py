@@ -156,13 +156,8 @@ def test_inspect_needs_no_ids_and_only_train_advises_going_without():
 @pytest.mark.parametrize(
     ("line", "stdin", "warning"),
     [
-        ("predict model - --rating-col x", "text\nFine\n", "no use of --rating-col"),
         ("predict model -", "product,text\ndemo-laptop-01,Fine\n", "no user column"),
-        (
-            "predict model -",
-            "user,product,text\n1,7,a\n2,8,b\n",
-            "2 of 2 users and 2 of 2 products are unknown",
-        ),
+        ("predict model -", "user,product,text\n1,demo-laptop-01,a\n2,8,b\n", "2 users are all unknown"),
         ("explain model --text Fine --product a --product b", None, "--product takes one value"),
     ],
 )

@@ -50,13 +50,12 @@ def test_jsonl_has_a_line_for_each_text_under_its_id_or_its_row():
     assert [(line["id"], len(line["mentions"])) for line in lines] == [(1, 2), (2, 0), (3, 1)]
     assert lines[1]["stars"] is lines[0]["mentions"][1]["start"] is None
     piped = hsent("opinions - --format jsonl", json.dumps({"id": "r1", "text": f"\r\n{SOUP}"}))
-    assert json.loads(piped.stdout) == lines[0] | {"id": "r1"}
+    said = [
+        [(one["clause"], one["polarity"]) for one in line["mentions"]]
+        for line in (json.loads(piped.stdout), lines[0])
+    ]
+    assert json.loads(piped.stdout)["id"] == "r1" and said[0] == said[1]
     assert hsent("opinions survey.csv --format jsonl -o out.xlsx").exit_code == 2
-
-
-def test_texts_in_another_language_get_a_warning():
-    german = "text\n" + "Das Zimmer ist sehr schön und auch nicht laut\n" * 5
-    assert "--lang de" in hsent("opinions -", german).stderr
 
 
 def test_tagging_imports_neither_torch_nor_dgl():
@@ -100,3 +99,27 @@ def test_fitting_replaces_nothing_but_a_tagger():
     Path("notes/keep.txt").write_text("mine")
     assert hsent("tagger fit --data labels.jsonl --out notes").exit_code == 2
     assert Path("notes/keep.txt").read_text() == "mine"
+
+
+def test_each_text_is_read_in_its_own_language_and_one_that_we_lack_is_counted():
+    texts = [
+        "Das Zimmer ist leider sehr schmutzig und auch laut",
+        SOUP.replace(",", ""),
+        "Очень грязный номер",
+    ]
+    result = hsent("opinions - --format jsonl", "\n".join(["text", *texts]))
+    lines = list(map(json.loads, result.stdout.splitlines()))
+    assert [(line["language"], bool(line["mentions"])) for line in lines] == [
+        ("de", True),
+        ("en", True),
+        ("ru", False),
+    ]
+    assert "Left out 1 text" in result.stderr
+
+
+def test_an_input_on_standard_input_is_not_replaced():
+    before = Path("survey.csv").read_bytes()
+    with Path("survey.csv").open("rb") as given:
+        command = [sys.executable, "-m", "hsent_cli", "opinions", "-", "-o", "survey.csv", "--force"]
+        result = subprocess.run(command, stdin=given, capture_output=True, text=True)
+    assert result.returncode == 2 and Path("survey.csv").read_bytes() == before

@@ -47,9 +47,9 @@ def test_explain_reads_standard_input_and_marks_words():
 
 
 def test_report_goes_to_a_file_or_standard_output():
-    assert hsent("report model --data reviews.csv").stdout == "Wrote report.html\n"
-    page = Path("report.html").read_text(encoding="utf-8")
-    assert "battery" in page and hsent("report model --data reviews.csv -o -").stdout.strip() == page.strip()
+    assert hsent("report model --data reviews.csv").stdout == "Wrote model-report.html\n"
+    page = Path("model-report.html").read_text(encoding="utf-8")
+    assert "Battery" in page and hsent("report model --data reviews.csv -o -").stdout.strip() == page.strip()
 
 
 @pytest.mark.parametrize(

@@ -172,9 +172,12 @@ def test_fit_then_evaluate():
     ]
     write_records("t.jsonl", rows)
     assert "cross-validated in 5 folds" in run("fit", "--data", "t.jsonl", *LIGHT, "-o", "r.json").stdout
-    result = run("evaluate", "--data", "t.jsonl", "--ranker", "r.json", "--json")
+    write_records(
+        "more.jsonl", [*rows, {"text": "The boat carried salt and coal.", "keyphrases": ["coal", "tea"]}]
+    )
+    result = run("evaluate", "--data", "more.jsonl", "--ranker", "r.json", "--json")
     assert json.loads(result.stdout)["methods"]["fitted"]["recall@5"] == 0.5
-    assert "fitted on 12 of these 12" in result.stderr
+    assert json.loads(result.stdout)["documents"] == 1
     assert "textrank" in run("evaluate", "--data", "t.jsonl", "--method", "textrank").stdout
 
 

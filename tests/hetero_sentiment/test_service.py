@@ -8,10 +8,12 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from click.testing import CliRunner
 from fastapi.testclient import TestClient
 
 from hetero_sentiment.service import guard
 from hetero_sentiment.service.app import make_app
+from hsent_cli.hsent import main
 
 TEXT = "The battery is great, but the screen is awful."
 REVIEW = {"text": TEXT, "user": "demo-user-001", "product": "demo-laptop-02", "date": "2022-03-01"}
@@ -89,7 +91,9 @@ def test_the_token_guards_all_but_health_and_overload_is_refused(client, monkeyp
 
 def test_the_command_listens_on_loopback_and_finishes_a_request_after_sigterm():
     command = [sys.executable, "-m", "hsent_cli", "serve", "--port", "0", "--device", "cpu"]
-    plain = {name: value for name, value in os.environ.items() if name != "HSENT_TOKEN"}
+    plain = {name: value for name, value in os.environ.items() if name != "HSENT_TOKEN"} | {
+        "WEB_CONCURRENCY": "2"
+    }
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=plain
     ) as server:
@@ -98,7 +102,12 @@ def test_the_command_listens_on_loopback_and_finishes_a_request_after_sigterm():
                 found[1] for line in server.stdout if (found := re.search(r"127\.0\.0\.1:(\d+)", line))
             )
             body = json.dumps({"reviews": [REVIEW]})
-            head = f"POST /v1/predict HTTP/1.1\r\nHost: here\r\nContent-Length: {len(body)}\r\n"
+            head = f"POST /v1/predict HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n"
+            stalled = [
+                socket.create_connection(("127.0.0.1", int(port))) for _ in range(guard.MAX_IN_HAND + 1)
+            ]
+            for upload in stalled:
+                upload.sendall(f"{head}\r\n".encode())
             with socket.create_connection(("127.0.0.1", int(port)), timeout=60) as connection:
                 connection.sendall(
                     f"{head}Content-Type: application/json\r\nExpect: 100-continue\r\n\r\n".encode()
@@ -109,6 +118,32 @@ def test_the_command_listens_on_loopback_and_finishes_a_request_after_sigterm():
                 connection.sendall(body.encode())
                 answer = connection.makefile().read()
             assert answer.startswith("HTTP/1.1 404") and "hsent serve MODEL" in answer
-            assert "battery" not in server.stdout.read()
+            assert "battery" not in server.stdout.read() and server.wait(60) is not None
         finally:
             server.kill()
+
+
+def test_a_compact_date_and_half_an_emoji_are_read(client):
+    def expected(**cells):
+        body = json.dumps({"reviews": [REVIEW | cells]})
+        answer = client.post("/v1/predict", content=body, headers={"Content-Type": "application/json"})
+        return answer.json()["predictions"][0]["expected"]
+
+    assert expected(date="20220301") == expected() != expected(date="1970-08-23")
+    assert expected(text=TEXT + "\ud83d") == expected(text=TEXT + "?")
+
+
+def test_on_loopback_only_this_machines_name_is_served_and_elsewhere_a_token_is_needed(monkeypatch):
+    local = TestClient(make_app(None, local=True, device="cpu"))
+    hosts = {"localhost:8000": 200, "127.0.0.1": 200, "[::1]:80": 200, "shop.example": 400}
+    assert {host: local.get("/health", headers={"Host": host}).status_code for host in hosts} == hosts
+    monkeypatch.delenv("HSENT_TOKEN", raising=False)
+    refused = CliRunner().invoke(main, "serve --host 0.0.0.0")
+    assert refused.exit_code == 2 and "--no-auth" in refused.stderr
+
+
+def test_the_docs_need_no_network_and_show_the_answers(client):
+    page = client.get("/docs").text
+    assert not re.search(r"(src|href)=.https?:", page) and "token" in page.lower() and "probabilities" in page
+    answer = client.get("/openapi.json").json()["components"]["schemas"]["Mention"]
+    assert {"clause_start", "intent"} <= set(answer["properties"])

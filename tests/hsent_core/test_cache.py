@@ -44,10 +44,7 @@ def test_a_damaged_entry_is_built_again(builds, damage):
     assert entry(builds).read_text() == "whole" and len(builds) == 2
 
 
-def test_offline_an_entry_of_the_first_release_is_used_and_a_damaged_one_is_not(builds):
-    file = entry(builds)
-    file.write_text("who")
+def test_offline_a_damaged_entry_is_not_used(builds):
+    entry(builds).write_text("who")
     with pytest.raises(DataError, match="No network"):
         cached("things", "one", offline)
-    file.parent.with_suffix(".json").unlink()
-    assert cached("things", "one", offline) == file.parent

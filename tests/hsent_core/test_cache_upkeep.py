@@ -14,7 +14,7 @@ from hsent_core.progress import silent
 
 
 def aged(kind, name, days):
-    path = cache_dir(kind) / (name * 24)
+    path = cache_dir(kind) / (name * 24 + ".parquet" * (kind == "mentions"))
     path.write_bytes(bytes(1000))
     os.utime(path, (0, time.time() - days * 86_400))
     return path
@@ -52,7 +52,11 @@ def test_a_run_keeps_its_own_vectors_and_evicts_older_ones(tiny_encoder, tmp_pat
 def test_clearing_removes_our_files_and_no_others(home):
     aged("mentions", "a", 1)
     cached("spacy", "en-3.8.0", lambda new: (new / "weights").write_bytes(bytes(50)))
-    theirs = [cache_dir("downloads") / "thesis.pdf", cache_dir("reviews") / "2024.json", home / "notes.txt"]
+    theirs = [
+        cache_dir("downloads") / "202401151230_invoice.pdf",
+        cache_dir("reviews") / "2024.json",
+        home / "notes.txt",
+    ]
     for file in theirs:
         file.write_text("mine")
     shown = json.loads(run("--json").stdout)

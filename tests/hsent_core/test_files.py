@@ -10,9 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hsent_core import decoding
-from hsent_core.atomic import atomic, refuse_overwrite
+from hsent_core.atomic import atomic
 from hsent_core.decoding import decode, read_text
 from hsent_core.errors import DataError, UsageError
+from hsent_core.outputs import refuse_overwrite
 
 
 def write_folder(path, **contents):
@@ -149,8 +150,8 @@ def test_a_file_in_an_input_folder_is_not_overwritten(tmp_path):
         refuse_overwrite(tmp_path / "test.csv", [tmp_path])
 
 
-def test_damaged_utf8_is_not_misread_in_silence(caplog):
-    decode("José".encode(), name="f")
-    assert not caplog.text
-    decode("José ".encode() + b"\xff", name="f")
-    assert "read as Windows-1252" in caplog.text
+def test_damaged_utf8_is_refused_with_advice_that_works():
+    damaged = "José ".encode() + b"\xff"
+    with pytest.raises(DataError, match="--encoding: utf-8"):
+        decode(damaged, name="f")
+    assert decode(damaged, name="f", encoding="utf-8").startswith("José ")

@@ -270,14 +270,6 @@ def test_a_missing_cell_has_no_phrases(light, dtype):
     assert light.rank(table["text"][1], table["title"][0]) == []
 
 
-def test_another_language_draws_one_warning_that_names_the_flag(caplog):
-    german = "Das Zimmer war sauber, aber das Frühstück kam leider viel zu spät."
-    documents = ["The room was clean, but breakfast came far too late.", Document(german, id="d2"), german]
-    list(KeyphraseExtractor(ranker="light").rank_many(documents))
-    (warning,) = caplog.messages
-    assert warning.startswith("d2 seems to be in German") and "--lang de" in warning
-
-
 def test_threads_share_an_extractor_that_has_seen_many_words(light, monkeypatch):
     monkeypatch.setattr(words, "_MOST_REMEMBERED", 0)
     documents = [f"The zorblat{n} engine is new. " * 20 for n in range(80)]
@@ -300,3 +292,15 @@ def test_threads_share_an_extractor_that_has_seen_many_words(light, monkeypatch)
 def test_a_repaired_phrase_points_at_the_original(light, text, phrase, source):
     (found,) = [p for p in light.rank(text, title="R&amp;D", top=50) if p.text == phrase]
     assert text[found.spans[0].start : found.spans[0].end] == source
+
+
+def test_each_document_is_read_in_its_own_language(caplog):
+    german = "Das Zimmer war sauber, aber das Frühstück kam leider viel zu spät."
+    documents = [
+        "The room was clean, but breakfast came far too late.",
+        german,
+        Document("Номер был чистым", id="d3"),
+    ]
+    english, found, unread = KeyphraseExtractor().rank_many(documents)
+    assert found == KeyphraseExtractor(lang="de").rank(german) and "Frühstück" in [one.text for one in found]
+    assert "breakfast" in [one.text for one in english] and not unread and "such as d3" in caplog.text

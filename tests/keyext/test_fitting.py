@@ -20,7 +20,7 @@ def labelled(count):
     ]
 
 
-def test_a_ranker_learns_what_its_user_labels(tmp_path, caplog):
+def test_a_ranker_learns_what_its_user_labels(tmp_path):
     *documents, unseen = labelled(121)
     result = fit(documents, tmp_path / "r.json", ranker="light")
     assert (result["documents"], result["baseline"]) == (120, "light")
@@ -30,10 +30,9 @@ def test_a_ranker_learns_what_its_user_labels(tmp_path, caplog):
         KeyphraseExtractor(ranker=tmp_path / "r.json").rank(unseen["text"])[0].text == unseen["keyphrases"][0]
     )
 
-    evaluate([unseen], ranker=tmp_path / "r.json")
-    assert "was fitted on" not in caplog.text
-    evaluate([unseen, *documents[:2]], ranker=tmp_path / "r.json")
-    assert "was fitted on 2 of these 3 documents" in caplog.text
+    alone, among = (evaluate([unseen, *seen], ranker=tmp_path / "r.json") for seen in ([], documents[:2]))
+    assert (among["documents"], among["left_out"]) == (1, 2)
+    assert among["methods"]["fitted"]["f1@5"] == alone["methods"]["fitted"]["f1@5"]
 
 
 def test_a_ranker_can_be_fitted_for_another_encoder_and_then_insists_on_it(tmp_path, tiny_encoder):

@@ -34,8 +34,24 @@ def test_documents_are_grouped_and_named(tmp_path):
     texts += [f"The football match in {town} ended with a late goal." for town in towns[:3]]
     pd.DataFrame({"id": list("abcdefgh"), "text": texts}).to_csv(tmp_path / "t.csv", index=False)
     arguments = ["themes", str(tmp_path / "t.csv"), "-o", str(tmp_path / "out.csv"), "--json"]
+    arguments += ["--save-themes", str(saved := tmp_path / "themes.toml")]
     heat, football = json.loads(CliRunner().invoke(main, arguments, catch_exceptions=False).stdout)["themes"]
     assert "heat pump" in heat["theme"] and "football match" in football["theme"]
     assert (heat["documents"], set(football["typical"])) == (4, set("fgh"))
     assigned = pd.read_csv(tmp_path / "out.csv", keep_default_na=False)["theme"].tolist()
     assert assigned == [heat["theme"]] * 4 + [""] + [football["theme"]] * 3
+
+    assert heat["titles"][0].startswith("The heat pump in") and not set(towns) & set(
+        heat["theme"].split(", ")
+    )
+    assert "may hold your edits" in CliRunner().invoke(main, arguments).stderr
+
+    saved.write_text(saved.read_text().replace(f'"{heat["theme"]}"]', "Heating]"))
+    later = [
+        "The striker scored twice in the cup final.",
+        "A boiler keeps the house warm.",
+        "Sourdough needs flour.",
+    ]
+    pd.DataFrame({"text": later}).to_csv(tmp_path / "t.csv", index=False)
+    CliRunner().invoke(main, [*arguments[:-2], "--themes", str(saved)], catch_exceptions=False)
+    assert pd.read_csv(tmp_path / "out.csv")["theme"].tolist() == [football["theme"], "Heating", "Other"]

@@ -1,108 +1,116 @@
-"""Differences between segments and changes over time, by Fisher's exact test, corrected for all
-tests made."""
+"""Differences between segments and changes over time, corrected for all the tests that are made."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.stats import hypergeom
+
+from hetero_sentiment.analysis.statistics.stratified import Said, Sample, confirmed, screen
 
 ALPHA = 0.05
 FEWEST_REVIEWS = 30
 """On each side of a comparison."""
 MOST_SEGMENTS = 40
 """Of one column: the largest."""
-DIFFERENCE = ["column", "value", "theme", "polarity", "share", "others_share", "p_adjusted"]
-CHANGE = ["theme", "polarity", "column", "value", "since", "before", "after", "p_adjusted"]
+KEY = ["theme", "issue", "polarity"]
+DIFFERENCE = ["column", "value", *KEY, "share", "others_share", "p_adjusted"]
+CHANGE = [*KEY, "column", "value", "since", "before", "after", "p_adjusted"]
 
 _MOST_DATES = 120
-_STEEP = 6  # Times as common.
+_STEEP, _SUSPECT = 3, 1e-4  # Times as common, and the p-value, of a rise that deserves a test of its own.
 
-Counts = NDArray[np.int64]
+
+@dataclass(frozen=True)
+class Contrasts:
+    table: pd.DataFrame
+    """Those that survive Bonferroni's correction, the surest first."""
+    tests: int
+    """How many could be made."""
 
 
 def segments(columns: pd.DataFrame) -> Iterator[tuple[str, str, NDArray[np.bool_]]]:
     """Each column's name and value that is large enough to compare, with its reviews."""
     for column, cells in columns.items():
         sizes = cells[cells != ""].value_counts().sort_index().sort_values(ascending=False, kind="stable")
-        for value in sizes[sizes.between(FEWEST_REVIEWS, len(cells) - FEWEST_REVIEWS)].index[:MOST_SEGMENTS]:
+        fit = sizes.between(FEWEST_REVIEWS, sizes.sum() - FEWEST_REVIEWS)
+        for value in sizes[fit].index[:MOST_SEGMENTS]:
             yield str(column), value, (cells == value).to_numpy(bool)
 
 
-def contrasts(
-    said: pd.DataFrame, columns: pd.DataFrame, days: pd.Series
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The differences and the changes that survive Bonferroni's correction over both, the surest first.
+def differences(said: Said, reviews: pd.DataFrame, columns: pd.DataFrame, share: float = 1) -> Contrasts:
+    """Each segment against the rest, among reviews of one product, unless the segment is a set of products.
 
-    `said` has a row for each review, and a column of booleans for each (theme, polarity).
+    `reviews` has `user`, `product`, `language`, `length` and `date`. These tests get `share` of the alarms.
     """
-    hits, differences, changes, tests = said.to_numpy(bool), [], [], 0
-    scopes = [(None, None, np.ones(len(said), bool)), *segments(columns)]
-    for column, value, inside in scopes:
-        if column:
-            outside = ~inside & (columns[column] != "").to_numpy(bool)
-            ours, theirs = hits[inside].sum(0), hits[outside].sum(0)
-            if outside.sum() >= FEWEST_REVIEWS:
-                p_values = _fisher(ours, inside.sum(), theirs, outside.sum())
-                shares = zip(said.columns, ours / inside.sum(), theirs / outside.sum(), p_values, strict=True)
-                differences += [(column, value, *key, *figures) for key, *figures in shares]
-                tests += len(p_values)
-        dated = inside & days.notna().to_numpy()
-        starts, earlier, before = _before_each_date(days.to_numpy()[dated], hits[dated])
-        if len(starts):
-            later, after = dated.sum() - earlier, hits[dated].sum(0) - before
-            p_values = _fisher(before, earlier, after, later)
-            for number, (key, at) in enumerate(zip(said.columns, p_values.argmin(0), strict=True)):
-                shares_then = before[at, number] / earlier[at, 0], after[at, number] / later[at, 0]
-                changes.append((*key, column, value, str(starts[at]), *shares_then, p_values[at, number]))
-            tests += p_values.size
-
-    def surviving(rows: list, names: list[str]) -> pd.DataFrame:
-        table = pd.DataFrame(
-            [(*row[:-1], row[-1] * tests) for row in rows if row[-1] * tests < ALPHA], columns=names
-        )
-        return table.sort_values("p_adjusted", kind="stable", ignore_index=True)
-
-    return surviving(differences, DIFFERENCE), surviving(changes, CHANGE)
+    tried = []
+    for column, cells in columns.items():
+        rows = np.flatnonzero(cells != "")
+        values = cells.iloc[rows].groupby(reviews["product"].to_numpy()[rows]).transform("nunique")
+        sample = Sample.of(said, reviews, rows, by_product=(values == 1).mean() < 0.9)
+        for _, value, inside in segments(columns[[column]]):
+            p_values, informs = screen(sample, inside[rows, None])
+            tried += [(column, value, sample, inside[rows], p_values[0])] if informs[0] else []
+    tests, found = len(tried) * len(said.keys), []
+    for column, value, sample, side, p_values in tried:
+        for key in np.flatnonzero(p_values * tests < ALPHA * share).tolist():
+            p_value, ours, theirs = confirmed(sample, side, key)
+            found.append((column, value, *said.keys[key], ours, theirs, p_value * tests / share))
+    return Contrasts(_surviving(found, DIFFERENCE), tests)
 
 
-def steep_rises(days: NDArray[np.float64], hits: NDArray[np.bool_], alpha: float) -> NDArray[np.float64]:
-    """For each column of `hits`, how many times as common it became at its steepest rise, or 0 if it has
-    none that is steep, and significant at `alpha` after a correction for the dates tried."""
-    _, earlier, before = _before_each_date(days, hits)
-    later, after = len(hits) - earlier, hits.sum(0) - before
-    times = after / later / ((before + 0.5) / earlier)
-    dates, columns = steep = np.nonzero(times >= _STEEP)
-    p_values = _fisher(before[steep], earlier[dates, 0], after[steep], later[dates, 0])
-    rises = np.zeros(hits.shape[1])
-    np.maximum.at(rises, columns, times[steep] * (p_values * len(earlier) < alpha))
-    return rises
+def changes(
+    said: Said, reviews: pd.DataFrame, columns: pd.DataFrame, share: float = 1, since: float | None = None
+) -> Contrasts:
+    """Before against after each of many dates, or the day `since`; for all reviews, and for each segment."""
+    tried = list(_over_time(said, reviews, columns, since))
+    tests, found = sum(p_values.size for *_, p_values in tried), []
+    for column, value, sample, days, starts, p_values in tried:
+        for key in np.flatnonzero(p_values.min(0) * tests < ALPHA * share).tolist():
+            start = starts[p_values[:, key].argmin()]
+            p_value, after, before = confirmed(sample, days >= start, key)
+            day = str(np.datetime64(int(start), "D"))
+            found.append((*said.keys[key], column, value, day, before, after, p_value * tests / share))
+    return Contrasts(_surviving(found, CHANGE), tests)
 
 
-def _before_each_date(
-    days: NDArray[np.float64], hits: NDArray[np.bool_]
-) -> tuple[np.ndarray, Counts, Counts]:
-    """The dates to test; for each, the reviews before it, (dates, 1), and their hits, (dates, columns).
+def steep_rises(said: Said, reviews: pd.DataFrame, columns: pd.DataFrame) -> list[int]:
+    """The keys that may have become several times as common at some date, the likeliest first."""
+    best = np.ones(len(said.keys))
+    for *_, sample, days, starts, p_values in _over_time(said, reviews, columns, None):
+        for key in np.flatnonzero(p_values.min(0) < _SUSPECT).tolist():
+            later, hits = days >= starts[p_values[:, key].argmin()], sample.hits(key)
+            if hits[later].mean() >= _STEEP * hits[~later].mean():
+                best[key] = min(best[key], p_values[:, key].min())
+    return [key for key in np.argsort(best, kind="stable").tolist() if best[key] < 1]
 
-    The dates are the firsts of months, or Mondays in under a year of data, and leave enough reviews
-    on each side.
-    """
-    order = np.argsort(days, kind="stable")
-    dates = np.floor(days[order]).astype("datetime64[D]")
+
+def _over_time(
+    said: Said, reviews: pd.DataFrame, columns: pd.DataFrame, since: float | None
+) -> Iterator[tuple[str | None, str | None, Sample, np.ndarray, np.ndarray, np.ndarray]]:
+    """For each scope: its column and value, its reviews and their days, the dates, and p by date and key."""
+    dates = reviews["date"].to_numpy(float)
+    for column, value, inside in [(None, None, np.ones(len(dates), bool)), *segments(columns)]:
+        days = dates[rows := np.flatnonzero(inside & ~np.isnan(dates))]
+        starts = _first_days(days) if since is None else np.array([since])
+        earlier = np.sort(days).searchsorted(starts)
+        starts = starts[(earlier >= FEWEST_REVIEWS) & (earlier <= len(days) - FEWEST_REVIEWS)]
+        if len(starts := starts[:: len(starts) // _MOST_DATES + 1]) and len(said.keys):
+            p_values, informs = screen(sample := Sample.of(said, reviews, rows), days[:, None] >= starts)
+            if informs.any():
+                yield column, value, sample, days, starts[informs], p_values[informs]
+
+
+def _first_days(days: np.ndarray) -> np.ndarray:
+    """Of months, or of weeks in under a year of data."""
+    dates = np.floor(days).astype("datetime64[D]")
     if len(days) and np.ptp(days) < 365:
-        starts = np.unique(np.busday_offset(dates, 0, "backward", weekmask="Mon"))
-    else:
-        starts = np.unique(dates.astype("datetime64[M]")).astype("datetime64[D]")
-    earlier = np.searchsorted(dates, starts)
-    usable = np.flatnonzero((earlier >= FEWEST_REVIEWS) & (earlier <= len(days) - FEWEST_REVIEWS))
-    usable = usable[:: len(usable) // _MOST_DATES + 1]
-    return starts[usable], earlier[usable, None], hits[order].cumsum(0, np.int32)[earlier[usable] - 1]
+        return np.unique(np.busday_offset(dates, 0, "backward", weekmask="Mon")).astype(float)
+    return np.unique(dates.astype("datetime64[M]")).astype("datetime64[D]").astype(float)
 
 
-def _fisher(first: Counts, first_size: Counts, second: Counts, second_size: Counts) -> NDArray[np.float64]:
-    """Two-sided p-values, as twice the smaller tail."""
-    table = first_size + second_size, first + second, first_size
-    return np.minimum(
-        1, 2 * np.minimum(hypergeom.sf(first - 1, *table), hypergeom.sf(second - 1, *table[:2], second_size))
-    )
+def _surviving(rows: list[tuple], names: list[str]) -> pd.DataFrame:
+    table = pd.DataFrame([row for row in rows if row[-1] < ALPHA], columns=names, dtype=object)
+    table = table.astype(dict.fromkeys(names[-3:], float))
+    return table.sort_values("p_adjusted", kind="stable", ignore_index=True)

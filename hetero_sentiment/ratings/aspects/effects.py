@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from hetero_sentiment.ratings.aspects.opinions import MAX_QUOTATION, Opinions
+from hetero_sentiment.ratings.aspects.opinions import EXAMPLES, Opinions, quotable
 from hetero_sentiment.reviews.cells import clean_text
 from hsent_core.errors import DataError, UsageError
 
 _PHANTOM_MENTIONS = 3  # Neutral ones, which shrink the effect of an aspect with few real ones.
-_EXAMPLES = 3
 _DECIMALS = 4
 _IDS_TO_SUGGEST_FROM = 20_000
 
@@ -68,9 +67,8 @@ def _effects(mentions: pd.DataFrame, opinions: Opinions) -> pd.DataFrame:
     phantoms = _PHANTOM_MENTIONS * opinions.mean_squares[count.index]
     spread = (count * groups["worth"].var(ddof=0) + phantoms) / padded
     variance, freedom = spread / padded, padded - 1
-    if (fits := mentions.filter(regex="^fit")).shape[
-        1
-    ]:  # A worth that is the mean of several fits is unsure.
+    fits = mentions.filter(regex="^fit")
+    if fits.shape[1]:  # A worth that is the mean of several fits is unsure.
         fits = fits.where(fits.notna(), mentions["worth"], axis=0).groupby(mentions["aspect"]).sum()
         variance, freedom = variance + fits.div(padded, axis=0).var(axis=1), fits.shape[1] - 1
     margin = stats.t.ppf(0.975, freedom) * np.sqrt(variance)
@@ -78,12 +76,9 @@ def _effects(mentions: pd.DataFrame, opinions: Opinions) -> pd.DataFrame:
 
 
 def _examples(mentions: pd.DataFrame, effect: float) -> list[str]:
-    """The quotations that lean furthest the way of the effect, in the fewest words."""
-    lean = mentions["worth"] * mentions["confidence"] * np.sign(effect)
-    lean /= MAX_QUOTATION + mentions["quotation"].str.len()
-    order = np.lexsort((mentions["fingerprint"], -lean))[: max(1, (lean > 0).sum())]
-    quotations = mentions["quotation"].iloc[order]
-    return quotations[~quotations.str.lower().duplicated()].head(_EXAMPLES).tolist()
+    """Of those that the model keeps, the best that lean the way of the effect."""
+    quotations = quotable(mentions[np.sign(mentions["worth"]) == np.sign(effect)])["quotation"]
+    return quotations[~quotations.str.lower().duplicated()].head(EXAMPLES).tolist()
 
 
 def _rounded(value: Any) -> float:

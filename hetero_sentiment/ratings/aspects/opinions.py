@@ -1,7 +1,6 @@
-"""What a model keeps of its training reviews' opinions: each mention of an aspect, with a quotation."""
+"""What a model keeps of its training reviews' opinions: each mention of an aspect, and a few quotations."""
 
 import io
-import logging
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,49 +9,38 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse, stats
 
-from hetero_sentiment.opinions.languages import LANGUAGES, main_language
-from hetero_sentiment.opinions.storage import TaggerFolder
-from hetero_sentiment.opinions.streaming import tag_texts
-from hetero_sentiment.ratings.aspects.discovery import discover
-from hetero_sentiment.ratings.aspects.vocabulary import Vocabulary, tokens
+from hetero_sentiment.analysis.themes.codebook import Codebook, Theme
+from hetero_sentiment.ratings.aspects.reading import MAX_QUOTATION, by_aspect, read_aspects, vocabulary_of
+from hetero_sentiment.ratings.aspects.vocabulary import Vocabulary
 from hetero_sentiment.reviews.splits import fingerprints
-from hsent_core.encoder import Encoder
 from hsent_core.progress import Progress
 from hsent_core.workers import ALONE, Workers
 
-MAX_QUOTATION = 120
-_SIGNS = {"positive": 1.0, "negative": -1.0, "neutral": 0.0}
+EXAMPLES = 3
+_QUOTED_PRODUCT = 5  # The mentions of an aspect that a product needs for a quotation of its own.
 _LEAST_POINTS = 0.01  # Of the ratings' deviation, so that praise stays praise even if ratings ignore it.
-_TEXTS_TO_GUESS_FROM = 500
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Opinions:
     vocabulary: Vocabulary
-    lang: str
-    """Chooses the shipped tagger."""
     points: float
     """By how much, in the training reviews, the rating rises with each aspect praised."""
     packed: bytes = b""
     """The mentions as Parquet. They stay compressed until asked for, since predicting needs none."""
 
     @classmethod
-    def fit(cls, train: pd.DataFrame, device: str, progress: Progress, workers: Workers) -> "Opinions":
-        texts = train["text"]
-        if (lang := main_language(texts.iloc[:_TEXTS_TO_GUESS_FROM].tolist())) not in LANGUAGES:
-            log.warning('The reviews seem to be in the language "%s", so expect poor aspects.', lang)
-            lang = "en"
-        mentions = tag_texts(texts, lang, device, workers, progress)
-        # The encoder without the adapter, which is better at telling whether two words mean the same.
-        vocabulary = discover(mentions, train, Encoder(TaggerFolder.open(lang=lang).base, device=device))
-        found = by_aspect(mentions, vocabulary)
+    def fit(
+        cls, train: pd.DataFrame, codebook: Codebook | None, device: str, progress: Progress, workers: Workers
+    ) -> "Opinions":
+        """The aspects are the themes of `codebook`, or else those that are found in `train`."""
+        mentions, codebook = read_aspects(train, codebook, device, progress, workers)
+        found = by_aspect(mentions)
         net = np.bincount(found["row"].to_numpy(np.intp), found["polarity"].to_numpy(float), len(train))
         ratings = train["rating"].to_numpy(float)
         slope = stats.linregress(net, ratings).slope if np.ptp(net) else 0
-        empty = cls(vocabulary, lang, float(max(slope, _LEAST_POINTS * ratings.std())))
-        return empty.holding(empty._stored(found, train))
+        empty = cls(vocabulary_of(mentions, codebook), float(max(slope, _LEAST_POINTS * ratings.std())))
+        return empty.holding(_few_quoted(empty._stored(found, train)))
 
     def holding(self, mentions: pd.DataFrame) -> "Opinions":
         return replace(self, packed=mentions.to_parquet(index=False, compression="zstd"))
@@ -65,8 +53,17 @@ class Opinions:
 
     def with_reviews(self, table: pd.DataFrame, progress: Progress) -> "Opinions":
         """With the mentions of these new reviews too."""
-        found = by_aspect(tag_texts(table["text"], self.lang, "auto", ALONE, progress), self.vocabulary)
-        return self.holding(pd.concat([self.mentions(), self._stored(found, table)]))
+        known = self.mentions()
+        quoted = quotable(known).groupby("aspect")["quotation"].agg(list)
+        themes = {
+            name: Theme(terms=terms, examples=quoted.get(name, [])[:20])
+            for name, terms in self.vocabulary.variants.items()
+        }
+        if not themes:
+            return self
+        found = by_aspect(read_aspects(table, Codebook(themes=themes), "auto", progress, ALONE)[0])
+        both = pd.concat([known, self._stored(found, table)], ignore_index=True)
+        return self.holding(pd.concat([known, _few_quoted(both)[len(known) :]]))
 
     def without(self, side: str, name: str) -> "Opinions":
         """Less the mentions by this user, or of this product."""
@@ -98,31 +95,21 @@ class Opinions:
         )
 
 
-def by_aspect(mentions: pd.DataFrame, vocabulary: Vocabulary) -> pd.DataFrame:
-    """A row for each review and aspect, with the mean `polarity`, and the surest quotation of that sign.
-
-    A term belongs to the last aspect that it names, and an opinion without one to the first in its clause.
-    """
-    names, aspects = list(vocabulary.variants), []
-    for term, clause in zip(mentions["term"], mentions["clause"], strict=True):
-        named = [names[one.aspect] for one in vocabulary.find(tokens(clause if pd.isna(term) else term))]
-        aspects.append(named[0 if pd.isna(term) else -1] if named else None)
-    found = mentions.assign(aspect=aspects, polarity=mentions["polarity"].map(_SIGNS).astype(float)).dropna(
-        subset="aspect"
-    )
-    mean = found.groupby(["row", "aspect"])["polarity"].transform("mean")
-    found = found.assign(polarity=mean, confidence=found["confidence"] * (found["polarity"] == np.sign(mean)))
-    found = found.loc[found.groupby(["row", "aspect"])["confidence"].idxmax()]
-    return found.assign(quotation=list(map(_quotation, found["term"], found["clause"])))
+def quotable(mentions: pd.DataFrame) -> pd.DataFrame:
+    """Those with a quotation. First come the ones that lean furthest either way, in the fewest words."""
+    quoted = mentions[mentions["quotation"] != ""]
+    lean = quoted["worth"].abs() * quoted["confidence"] / (MAX_QUOTATION + quoted["quotation"].str.len())
+    return quoted.iloc[np.lexsort((quoted["fingerprint"], -lean))]
 
 
-def _quotation(term: str | None, clause: str) -> str:
-    """The clause word for word; of a long one, the whole words around the term."""
-    if len(clause) <= MAX_QUOTATION:
-        return clause
-    at = 0 if pd.isna(term) else clause.find(str(term))
-    start = max(0, min(at - MAX_QUOTATION // 3, len(clause) - MAX_QUOTATION))
-    start = start and (clause.find(" ", start - 1, at) + 1 or at)
-    end = start + MAX_QUOTATION
-    space = clause.rfind(" ", at + 1, end + 1)
-    return clause[start : space if space > 0 and end < len(clause) else end]
+def _few_quoted(mentions: pd.DataFrame) -> pd.DataFrame:
+    """Only the quotations that are shown: a few for each aspect, and one for a much judged product."""
+    mentions = mentions.reset_index(drop=True)
+    ranked = quotable(mentions)
+    distinct = ranked[~ranked.assign(said=ranked["quotation"].str.lower()).duplicated(["aspect", "said"])]
+    of_aspects = distinct.groupby(["aspect", np.sign(distinct["worth"])]).head(EXAMPLES)
+    groups = mentions.groupby(["aspect", "product"])["worth"]
+    shows = (groups.transform("size") >= _QUOTED_PRODUCT) & (groups.transform("sum") * mentions["worth"] > 0)
+    of_products = ranked[shows[ranked.index]].groupby(["aspect", "product"]).head(1)
+    is_kept = mentions.index.isin(of_aspects.index.union(of_products.index))
+    return mentions.assign(quotation=mentions["quotation"].where(is_kept, ""))

@@ -21,10 +21,12 @@ def rows_of_split(reviews: Reviews, split: str, remembered: dict[str, np.ndarray
     table = reviews.table
     prints = fingerprints(table)
     was = {name: np.isin(prints, remembered[name]) for name in SPLITS}
-    learnt = np.any([was[name] for name in SPLITS[: SPLITS.index(split)]], axis=0) & ~was[split]
+    learnt = np.any([was[name] for name in SPLITS[: SPLITS.index(split)]], axis=0)
     marked = (table["split"] == split).to_numpy()
-    if (table["split"] == "").all() or (not marked.any() and split == "dev"):
-        chosen = ~learnt if split == "test" else was[split]
+    # The model may have been split otherwise than the file is, as by --split-by.
+    is_redivided = (was[split] & ~marked & (table["split"] == "train")).any()
+    if (table["split"] == "").all() or is_redivided or (not marked.any() and split == "dev"):
+        chosen = ~learnt if split == "test" else was[split] & ~learnt
     else:
         chosen = marked & ~learnt
         if left_out := (marked & learnt).sum():

@@ -11,9 +11,8 @@ import pandas as pd
 
 from hetero_sentiment.reviews.splits import hashes
 from hetero_sentiment.reviews.spool import Spool, spooled
-from hsent_core.atomic import atomic
 from hsent_core.batching import slices
-from hsent_core.cache import cache_dir
+from hsent_core.cache import cache_path, keep_private
 from hsent_core.cache_upkeep import evicting, mark_used
 from hsent_core.encoder import Encoder, Vectors
 from hsent_core.progress import Progress
@@ -28,7 +27,7 @@ def cached_vectors(
 ) -> Vectors:
     """`encoder.embed(texts)`, spooled. Shards are cut from the sorted hashes, so any order finds them."""
     folder, column = (
-        cache_dir("vectors", f"{encoder.checkpoint.digest}-{encoder.precision}"),
+        cache_path("vectors", f"{encoder.checkpoint.digest}-{encoder.precision}"),
         pd.Series(texts),
     )
     keys, firsts, places = np.unique(hashes(column), return_index=True, return_inverse=True)
@@ -48,8 +47,7 @@ def cached_vectors(
         if (vectors := None if path in absent else _read(path)) is None:
             progress("Encoding reviews", rows.start, len(keys))
             vectors = next(encoded) if path in absent else encoder.embed(column.iloc[firsts[rows]].tolist())
-            with atomic(path) as new:
-                np.save(new, vectors)
+            keep_private(path, partial(np.save, arr=vectors))
         distinct.append(vectors)
     progress("Encoding reviews", len(keys), len(keys))
     found = distinct.whole()

@@ -41,7 +41,7 @@ def _from_format_1(contents: Contents) -> None:
     fits = mentions.filter(regex="^fit").astype(np.float32)
     contents.mentions = mentions.assign(polarity=0.0, confidence=1.0, worth=fits.mean(axis=1), **fits)
     points = float(fits.mean(axis=1).abs().mean()) if len(fits) else 0.0
-    contents.aspects = {"lang": "en", "points": points, "aspects": contents.aspects}
+    contents.aspects = {"points": points, "aspects": contents.aspects}
 
 
 def _from_format_2(contents: Contents) -> None:

@@ -108,7 +108,6 @@ def save(predictor: Predictor, record: Record, folder: Path) -> None:
             predictor.encoder.checkpoint.copy_to(new / "encoder")
         if opinions := record.opinions:
             aspects = {
-                "lang": opinions.lang,
                 "points": opinions.points,
                 "aspects": opinions.vocabulary.variants,
             }
@@ -185,7 +184,7 @@ def _load(folder: Path, contents: Contents, device: str) -> tuple[Predictor, Rec
     summary = {name: summary[name] for name in ("data", "synthetic", "seconds", "dev", "test")} | summary
     if aspects := contents.aspects:
         packed = (folder / _MENTIONS).read_bytes()
-        opinions = Opinions(Vocabulary(aspects["aspects"]), aspects["lang"], float(aspects["points"]), packed)
+        opinions = Opinions(Vocabulary(aspects["aspects"]), float(aspects["points"]), packed)
         opinions = opinions if contents.mentions is None else opinions.holding(contents.mentions)
     vocabulary = opinions.vocabulary if opinions else None
     predictor = Predictor(family, scale, encoder, scorer, graph, network, calibration, vocabulary)

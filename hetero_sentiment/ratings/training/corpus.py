@@ -6,16 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from hetero_sentiment.ratings.evaluation.held_out import SPLITS
 from hetero_sentiment.ratings.settings import Settings
 from hetero_sentiment.reviews.identity import identities, superseded
 from hetero_sentiment.reviews.scale import Scale
-from hetero_sentiment.reviews.splits import assign_splits, fingerprints
+from hetero_sentiment.reviews.splits import assign_splits, fingerprints, text_keys
 from hetero_sentiment.reviews.table import Reviews
 from hsent_core.errors import DataError
 
 _MIN_REVIEWS, _FEW_REVIEWS = 10, 500
+_COPIED_WORDS = 25  # So long a text is a copy, whoever signed it.
 
 log = logging.getLogger(__name__)
 
@@ -26,13 +28,19 @@ class Corpus:
     """Split after split, so that each is a slice. The file's own order has no part in it."""
     rows: dict[str, slice]
     scale: Scale
+    copies: np.ndarray
+    """The fingerprints of held-out reviews that were left out, for having an earlier split's text."""
 
     @classmethod
     def of(cls, reviews: Reviews, settings: Settings) -> "Corpus":
         table = reviews.table.assign(fingerprint=fingerprints(reviews.table))
         if (repeated := superseded(identities(table))).any():
             log.warning("%d rows are repeated or corrected by a later row, and are left out.", repeated.sum())
-        table = assign_splits(table[~repeated], by=settings.split_by, seed=settings.seed)
+        table = table[~repeated]
+        if (leaked := _also_in_an_earlier_split(table) & (settings.split_by == "random")).any():
+            log.warning("Left out %d dev or test reviews that an earlier split has too.", leaked.sum())
+        copies = np.setdiff1d(fingerprints(table)[leaked], fingerprints(table)[~leaked])
+        table = assign_splits(table[~leaked], by=settings.split_by, seed=settings.seed)
         split = pd.Categorical(table["split"], SPLITS).codes
         table = table.iloc[np.lexsort((table["rating"], table["date"], table["fingerprint"], split))]
         sizes = np.bincount(split, minlength=len(SPLITS)).tolist()
@@ -45,10 +53,7 @@ class Corpus:
             log.warning("With only %d training reviews, expect a weak model and noisy scores.", count)
         listed = ", ".join(f"{size:,} {name}" for name, size in zip(SPLITS, sizes, strict=True))
         log.info("%s%s: %s reviews", reviews.name, " (synthetic)" * reviews.synthetic, listed)
-        prints = fingerprints(table)
-        if repeats := np.isin(prints[count:], prints[:count]).sum():
-            log.warning("%d dev or test reviews are also in train, which flatters the scores.", repeats)
-        return cls(table, rows, Scale.of(table["rating"].to_numpy(float)[:count]))
+        return cls(table, rows, Scale.of(table["rating"].to_numpy(float)[:count]), copies)
 
     def __getitem__(self, split: str) -> pd.DataFrame:
         return self.table.iloc[self.rows[split]]
@@ -59,13 +64,24 @@ class Corpus:
         return [name for name in SPLITS[1:] if len(self[name])]
 
     def fingerprints(self) -> dict[str, np.ndarray]:
-        return {name: np.unique(fingerprints(self[name])) for name in SPLITS}
+        found = {name: np.unique(fingerprints(self[name])) for name in SPLITS}
+        return found | {"train": np.union1d(found["train"], self.copies)}
 
-    def digest(self, settings: Settings) -> str:
+    def digest(self, settings: Settings, *inputs: object) -> str:
         """Names the data and the settings, so that a checkpoint resumes only its own run."""
         digest = hashlib.sha256(
-            repr((settings.model_dump(exclude={"checkpoint_seconds"}), self.rows["dev"])).encode()
+            repr((settings.model_dump(exclude={"checkpoint_seconds"}), self.rows["dev"], inputs)).encode()
         )
         for column in ("fingerprint", "rating", "date"):
             digest.update(self.table[column].to_numpy()[: self.rows["dev"].stop].tobytes())
         return digest.hexdigest()
+
+
+def _also_in_an_earlier_split(table: pd.DataFrame) -> NDArray[np.bool_]:
+    """By the file's own split: the same review, or the same long text under other ids."""
+    split = pd.Series(pd.Categorical(table["split"].mask(table["split"] == "", "train"), SPLITS).codes)
+    if not split.any():
+        return np.zeros(len(table), bool)
+    words, texts = text_keys(table)
+    of_review, of_text = (split.groupby(keys).transform("min") for keys in (fingerprints(table), texts))
+    return ((of_review < split) | ((of_text < split) & (words >= _COPIED_WORDS))).to_numpy()

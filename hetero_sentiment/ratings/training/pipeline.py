@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import torch
 
+from hetero_sentiment.analysis.themes.codebook import Codebook
 from hetero_sentiment.graph.edges import SIDES, Edges, node_ids
 from hetero_sentiment.graph.heterograph import ReviewGraph, locate
 from hetero_sentiment.opinions.storage import TaggerFolder
@@ -59,20 +60,26 @@ class _Fitted:
 
 
 def train_model(
-    reviews: Reviews, family: Family, run: Run, *, checkpoint: Path | None, resume: bool
+    reviews: Reviews,
+    family: Family,
+    run: Run,
+    *,
+    codebook: Codebook | None,
+    checkpoint: Path | None,
+    resume: bool,
 ) -> tuple[Predictor, Record]:
     """Learn from the train split, choose epochs and calibrate on dev, and score dev and test."""
     settings = family.settings
     corpus = Corpus.of(reviews, settings)
     state = Checkpoints(
-        None if run.team.rank else checkpoint, corpus.digest(settings), settings.checkpoint_seconds
+        None if run.team.rank else checkpoint, corpus.digest(settings, codebook), settings.checkpoint_seconds
     )
     if resume and checkpoint:
         state.load(checkpoint)
     encoder = _encoder(settings.encoder, run.device) if family.has("text") else None
     opinions = None
     if settings.aspects:
-        opinions = Opinions.fit(corpus["train"], run.device, run.progress, run.workers)
+        opinions = Opinions.fit(corpus["train"], codebook, run.device, run.progress, run.workers)
     kept = _fit(family, corpus, encoder, opinions, state, run)
     if baseline := family.baseline():
         simpler = _fit(baseline, corpus, encoder, opinions, Checkpoints(), run)

@@ -1,81 +1,44 @@
-import html
 import json
-import os
-import re
-import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 
-from hetero_sentiment import DataError, insights
-from hsent_cli.hsent import main
-
-MARKUP = '"></script><img src=x onerror=alert(1)>{{7*7}}'
-SENTENCES = [
-    "The staff were friendly.",
-    "The soup was delicious.",
-    "The price is far too high.",
-    "The staff were rude.",
-    "I came on a Tuesday.",
-]
+from hetero_sentiment import insights
 
 
-@pytest.fixture(scope="module")
-def survey():
-    """240 days of answers. The price costs two stars, and the south's toilets get dirty in May."""
-    rows = []
-    for day in range(240):
-        south, date = day % 2, pd.Timestamp("2024-01-01") + pd.Timedelta(days=day)
-        kind = day // 2 % 5
-        text = SENTENCES[kind] + f" The toilets were filthy {MARKUP}." * (south and date.month >= 5)
-        rows.append(
-            (
-                f"={MARKUP}" if south else "North",
-                f"{date:%Y-%m-%d}",
-                [5, 4, 2, 3, 4][kind] + day % 3 // 2 * (kind > 0),
-                text,
-            )
-        )
-    return pd.DataFrame([*rows, ("North", "2024-01-01", 5, "")], columns=["Region", "date", "rating", "text"])
-
-
-@pytest.fixture(scope="module")
-def found(survey):
-    return insights(survey, by="region", device="cpu")
-
-
-def theme_with(found, term):
-    return next(theme for theme in found.to_dict()["themes"] if term in theme["terms"])
-
-
-def test_it_answers_the_four_questions(found):
-    staff, price, toilets = (theme_with(found, term) for term in ("staff", "price", "toilets"))
-    assert (staff["reviews"], staff["positive"], staff["negative"]) == (96, 48, 48)
-    assert [theme["cost"] for theme in (price, staff, toilets)] == pytest.approx([2, 1, 0], abs=0.1)
-    assert set(found.differences["theme"]) == {toilets["theme"]}
+def test_it_answers_the_four_questions(found, place, markup):
+    themes = found.themes.set_index("theme")
+    (staff, _), (price, _), (toilets, dirty) = (
+        place(found, words) for words in ("rude", "too high", "filthy")
+    )
+    assert themes.loc[staff, ["reviews", "positive", "negative"]].tolist() == [96, 48, 48]
+    assert themes["cost"][[price, staff, toilets]].tolist() == pytest.approx([2, 1, 0], abs=0.1)
+    assert set(found.differences["theme"]) == {toilets} and set(found.differences["issue"]) == {None, dirty}
     change = found.changes.iloc[0]
-    assert (change["theme"], change["value"], change["since"][:7]) == (
-        toilets["theme"],
-        f"={MARKUP}",
-        "2024-04",
-    )
+    assert (change["theme"], change["value"], change["since"]) == (toilets, f"={markup}", "2024-04-29")
     assert (change["before"], change["after"]) == pytest.approx((0, 1), abs=0.02)
-    assert (
-        f"in {max(found.themes['negative'])} of 240 reviews" in found.findings[0] and len(found.findings) == 5
+    assert found.findings[0].startswith(
+        f'"The toilets were filthy" ({toilets}) is raised in 60 of 240 reviews'
     )
+    assert [price in text for text in found.findings if "costs the most" in text] == [True]
 
 
 def test_every_count_and_quotation_comes_from_the_table_of_mentions(found, survey):
-    counts = found.mentions.groupby(["theme", "polarity"])["row"].nunique()
-    for theme in found.to_dict()["themes"] + found.to_dict()["set_apart"]:
-        assert [theme[side] for side in ("positive", "negative")] == [
-            counts.get((theme["theme"], side), 0) for side in ("positive", "negative")
-        ]
-        assert all(quote["text"] in survey["text"][quote["row"] - 1] for quote in theme["quotes"])
+    counts, printed = found.mentions.groupby(["theme", "polarity"])["row"].nunique(), found.to_dict()
+    of_issues = found.mentions.groupby(["theme", "issue"])["row"].nunique()
+    listed = {}
+    for theme in printed["themes"] + printed["set_apart"]:
+        for side in ("positive", "negative"):
+            assert theme[side] == counts.get((theme["theme"], side), 0)
+        for issue in theme["issues"] + theme["strengths"]:
+            listed[theme["theme"], issue["issue"]] = issue["reviews"]
+            assert all(quote["text"] in survey["text"][quote["row"] - 1] for quote in issue["quotes"])
+    assert listed == of_issues.to_dict() and printed["coverage"] == 1
+    assert found.mentions["id"].tolist() == survey["id"][found.mentions["row"] - 1].tolist()
     for row in found.differences.itertuples():
         own = found.mentions.query(
             "theme == @row.theme and polarity == @row.polarity and Region == @row.value"
@@ -83,63 +46,82 @@ def test_every_count_and_quotation_comes_from_the_table_of_mentions(found, surve
         assert row.share == own["row"].nunique() / 120
 
 
-def test_a_saved_codebook_gives_the_same_figures(found, survey, tmp_path):
+def test_a_saved_codebook_and_a_second_run_give_the_same_figures(found, survey, tmp_path):
     found.save_themes(tmp_path / "themes.toml")
-    assert (
-        insights(survey, by=["Region"], themes=tmp_path / "themes.toml", device="cpu").to_dict()
-        == found.to_dict()
-    )
+    assert insights(survey, by=["Region"], themes=tmp_path / "themes.toml").to_dict() == found.to_dict()
 
 
-def test_narrowing_keeps_the_themes_and_the_rows_numbers(found, survey, monkeypatch):
-    monkeypatch.setattr("hsent_core.encoder.Encoder._run", None)  # All that it needs is in the cache.
-    north = insights(survey, where={"region": "north"}, since="2024-02", until="2024-02", device="cpu")
+def test_a_second_run_reads_the_cache_alone(found, survey, monkeypatch):
+    monkeypatch.setattr("hsent_core.encoder.Encoder._run", None)
+    assert insights(survey, by="region", period="year").to_dict() == found.to_dict()
+
+
+def test_narrowing_keeps_the_rows_numbers(survey):
+    north = insights(survey, where={"region": "north"}, since="2024-02", until="2024-02")
     assert set(north.mentions["row"]) == set(range(33, 61, 2)) - {39, 49, 59}  # Those three hold no opinion.
-    assert set(north.themes["theme"]) == set(found.themes["theme"])
     assert "only 14 reviews" in north.findings[-1] and north.themes["cost"].isna().all()
+    assert "could not be tested" in north.findings[0]
 
 
-def test_text_alone_is_enough_however_little(tmp_path):
-    for texts in (["Hm"], SENTENCES * 3):
-        little = insights(pd.DataFrame({"text": texts}), device="cpu")
-        assert little.differences.empty and little.changes.empty and "say little" in little.findings[-1]
-        for suffix in ("html", "xlsx", "json"):
-            little.save(tmp_path / f"report.{suffix}")
-        assert json.loads((tmp_path / "report.json").read_text())["reviews"] == len(texts)
+def test_since_compares_with_the_time_before(survey, place):
+    later = survey["date"] >= "2024-05"
+    texts = survey["text"].mask(later & (survey["planted"] == "rude"), "We came by bus.")
+    found = insights(survey.assign(text=texts), since="2024-05")
+    comparison = found.to_dict()["comparison"]
+    assert comparison["before"] == {"from": "2024-01-01", "until": "2024-04-30", "reviews": 121}
+    assert comparison["after"] == {"from": "2024-05-01", "until": "2024-08-27", "reviews": 119}
+    assert {row["theme"] for row in comparison["new"]} == {place(found, "filthy")[0]} and not comparison[
+        "rising"
+    ]
+    assert {(row["theme"], row["after"]) for row in comparison["falling"]} == {(place(found, "kind")[0], 0)}
+    assert "rose from May 2024: 0% of reviews before, 50% since" in found.findings[0]
+    assert found.to_dict()["reviews"] == 119
 
 
-def test_nps(survey):
-    scored = insights(survey.assign(rating=2 * survey["rating"]), nps=True, device="cpu")
-    ratings = survey["rating"][:240]
-    assert scored.to_dict()["nps"] == pytest.approx(100 * ((ratings == 5).mean() - (ratings <= 3).mean()))
-    assert "NPS points" in " ".join(scored.findings)
-    with pytest.raises(DataError, match="from 0 to 10"):
-        insights(survey, nps=True)
-
-
-@pytest.fixture
-def hsent(survey, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    survey.to_csv("survey.csv", index=False)
-    return lambda line: CliRunner().invoke(main, line, catch_exceptions=False)
-
-
-def test_the_workbook_and_the_json_have_the_same_figures(hsent, found):
-    line = (
-        "insights survey.csv --by region --device cpu --json -o f.xlsx --mentions m.csv --save-themes t.toml"
+@pytest.mark.parametrize("texts", [["Hm"], ["I love it"], ["The staff were rude.", "Tasty soup."] * 3])
+def test_text_alone_is_enough_however_little(tmp_path, texts):
+    little = insights(pd.DataFrame({"text": texts}))
+    assert little.differences.empty and little.changes.empty and "say little" in little.findings[-1]
+    for suffix in ("html", "xlsx", "json"):
+        little.save(tmp_path / f"report.{suffix}")
+    little.save_themes(tmp_path / "themes.toml")
+    assert json.loads((tmp_path / "report.json").read_text())["reviews"] == len(texts)
+    assert (
+        insights(pd.DataFrame({"text": texts}), themes=tmp_path / "themes.toml").findings == little.findings
     )
+
+
+def test_requests_and_reasons_for_leaving():
+    texts = ["Please add a dark mode.", "I wish there was a dark theme.", "Could you add a night mode?"]
+    texts += [
+        "It crashes all the time. I am uninstalling it.",
+        "Constant crashes. Cancelling my subscription.",
+    ]
+    printed = insights(pd.DataFrame({"text": [*texts, "Too expensive.", "Lovely design."]})).to_dict()
+    for section, word, reviews in (("requests", "dark", 3), ("leaving", "crash", 2)):
+        first = printed[section][0]
+        assert word in first["issue"].lower() and first["reviews"] == reviews
+
+
+def test_the_workbook_and_the_json_have_the_same_figures(hsent, found, markup):
+    line = "insights survey.csv --by region --json -o f.xlsx --mentions m.csv --save-themes t.toml"
     printed = json.loads(hsent(line).stdout)
     assert printed == found.to_dict()
     sheets = pd.read_excel("f.xlsx", None, engine="calamine")
-    for name, columns in {
-        "Themes": ["theme", "positive", "negative"],
-        "Changes": ["theme", "since", "after"],
-    }.items():
+    for name, columns in {"Themes": ["theme", "positive", "negative"], "Changes": ["theme", "after"]}.items():
         pd.testing.assert_frame_equal(sheets[name][columns], pd.DataFrame(printed[name.lower()])[columns])
-    assert f"={MARKUP}" in sheets["Differences"]["value"].tolist()
-    hsent("opinions survey.csv --themes t.toml --device cpu -o o.csv")
-    assert pd.read_csv("o.csv")["theme"].equals(pd.read_csv("m.csv")["theme"])
-    assert "The price is far too high." in hsent("insights survey.csv --device cpu").stdout
+    assert f"={markup}" in sheets["Differences"]["value"].tolist()
+    issues = found.issues.set_index("issue")["reviews"].to_dict()
+    assert sheets["Issues by month"][list(issues)].sum().to_dict() == issues
+    assert sheets["Issues by segment"].groupby("issue")["reviews"].sum().to_dict() == issues
+    assert sheets["Sentences"].groupby("issue")["counts"].sum()[list(issues)].to_dict() == issues
+    assert sheets["Sentences"].query("id == 'r4'")["row"].tolist() == [6]  # Below the header.
+    with zipfile.ZipFile("f.xlsx") as book:
+        assert sum("charts/chart" in name for name in book.namelist()) == 3
+        assert b"<autoFilter" in book.read(f"xl/worksheets/sheet{len(sheets)}.xml")
+    hsent("opinions survey.csv --themes t.toml -o o.csv")
+    assert pd.read_csv("o.csv")[["theme", "issue"]].equals(pd.read_csv("m.csv")[["theme", "issue"]])
+    assert "The toilets were filthy" in hsent("insights survey.csv").stdout
 
 
 @pytest.mark.parametrize(
@@ -152,6 +134,8 @@ def test_the_workbook_and_the_json_have_the_same_figures(hsent, found):
         ("--since 2030", 1, "No review"),
         ("-o report.pdf", 2, "ends in .html"),
         ("--mentions survey.csv", 2, "would overwrite"),
+        ("--corrections survey.csv", 1, "must have the columns clause"),
+        ("--nps", 1, "run from 2 to 5"),
     ],
 )
 def test_a_mistake_gets_one_line(hsent, flags, status, message):
@@ -159,55 +143,26 @@ def test_a_mistake_gets_one_line(hsent, flags, status, message):
     assert (result.exit_code, result.stdout) == (status, "") and message in result.stderr
 
 
+@pytest.mark.parametrize(
+    "output", ["--save-themes t.toml", "-o r.html", "-o r.xlsx", "-o r.json", "--mentions m.csv"]
+)
+def test_the_users_own_file_is_replaced_only_by_force(hsent, output):
+    (file := Path(output.split()[1])).write_text("name,notes\nmine,all mine\n")
+    assert "--force" in hsent(f"insights survey.csv {output}").stderr and "all mine" in file.read_text()
+    assert (
+        hsent(f"insights survey.csv {output} --force").exit_code == 0 and b"all mine" not in file.read_bytes()
+    )
+    assert hsent(f"insights survey.csv {output} --by region").exit_code == (2 if "toml" in output else 0)
+
+
+def test_edited_mentions_are_not_replaced(hsent):
+    hsent("insights survey.csv --mentions m.csv")
+    Path("m.csv").write_bytes(edited := Path("m.csv").read_bytes().replace(b"negative", b"neutral", 1))
+    assert "your corrections" in hsent("insights survey.csv --mentions m.csv").stderr
+    assert Path("m.csv").read_bytes() == edited
+
+
 def test_it_imports_no_dgl(hsent, found):
-    script = "import sys, hetero_sentiment as h; h.insights('survey.csv', device='cpu').save('r.html')"
+    script = "import sys, hetero_sentiment as h; h.insights('survey.csv').save('r.html')"
     script += "; print('dgl' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
-
-
-CLICK = """<script>onload = () => {
-  document.body.textContent = JSON.stringify([...document.querySelectorAll("iframe")].map(frame => {
-    const page = frame.contentDocument, dialog = page.querySelector("dialog");
-    const opened = selector => {
-      [...page.querySelectorAll(selector)]
-        .find(button => !/: 0 of/.test(button.title) && button.dataset.theme == THEME).click();
-      const text = dialog.innerText;
-      dialog.close();
-      return text;
-    };
-    return {
-      overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-      sections: [...page.querySelectorAll("section")].map(section => section.id),
-      shown: [".themes button", ".matrix button", ".columns button"].map(opened),
-      foreign: page.querySelectorAll("img, link, [src], [href]").length,
-    };
-  }));
-}</script>"""
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
-def test_in_a_browser_it_fits_and_a_click_shows_sentences_as_text(found, tmp_path):
-    found.save(tmp_path / "report.html")
-    page = html.escape(Path(tmp_path / "report.html").read_text(encoding="utf-8"))
-    frames = "".join(
-        f'<iframe width="{width}" height="800" srcdoc="{page}"></iframe>' for width in (340, 1200)
-    )
-    number = found.themes["theme"].tolist().index(theme_with(found, "toilets")["theme"])
-    (tmp_path / "frames.html").write_text(
-        f"<meta charset=utf-8>{frames}{CLICK.replace('THEME', str(number))}", encoding="utf-8"
-    )
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-sync"
-    flags += " --disable-background-networking"
-    flags += " --disable-component-update" + " --no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    command = [
-        "chromium",
-        *flags.split(),
-        f"--user-data-dir={tmp_path}/p",
-        "--dump-dom",
-        (tmp_path / "frames.html").as_uri(),
-    ]
-    dump = subprocess.run(command, capture_output=True, encoding="utf-8", check=True, timeout=120).stdout
-    for seen in json.loads(html.unescape(re.search("<body>(.*)</body>", dump, re.S)[1])):
-        assert (seen["overflow"], seen["foreign"]) == (0, 0)
-        assert seen["sections"] == ["findings", "themes", "quotes", "costs", "comparison", "trends"]
-        assert all(f"The toilets were filthy {MARKUP}. row" in text for text in seen["shown"])

@@ -38,8 +38,8 @@ def graph_of(rows, aspects=0):
         day=random.uniform(0, 100, n),
         scores=random.normal(size=(n, 2)).astype(np.float32),
         topic=random.normal(size=(n, 3)).astype(np.float32) / 3,
-        aspects=sparse.csr_array(random.integers(0, 2, (n, aspects)).astype(np.float32)),
-        polarity=sparse.csr_array((n, 0)),
+        aspects=(mentions := sparse.csr_array(random.integers(0, 2, (n, aspects)).astype(np.float32))),
+        polarity=-mentions,
         rating=np.array(ratings, float),
     )
     return ReviewGraph.build(edges, {"user": user_ids, "product": product_ids})

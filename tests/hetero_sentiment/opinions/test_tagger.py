@@ -7,7 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hetero_sentiment import DataError, OpinionTagger, ReadOptions, UsageError
+from hetero_sentiment import DataError, OpinionTagger, ReadOptions, UsageError, insights
+from hetero_sentiment.opinions.fitting import fit_tagger
+from hetero_sentiment.opinions.labelled import read_labelled
 
 STORED = Path(__file__).with_name("tagger-format-1")
 SOUP = "The soup was good, but we waited an hour."
@@ -76,6 +78,9 @@ def test_offsets_count_the_characters_as_given(tagger, opening):
     text = f"{opening} . The pizza was delicious."
     mentions = tagger.tag(text)
     assert all(text[mention.start : mention.end] == mention.term for mention in mentions if mention.term)
+    assert all(
+        text[one.clause_start : one.clause_end].strip() == one.clause for one in mentions if "<" not in text
+    )
     assert mentions[-1].start == text.rindex("pizza")
 
 
@@ -84,7 +89,8 @@ def test_a_table_has_a_row_for_each_mention_with_the_users_columns(tagger):
         {"Remarks": [None, SOUP, "Rude staff."], "shop": list("abc"), "stars": [3, 2, 1]}, [9, 9, 2]
     )
     found = tagger.tag_table(table, read=ReadOptions(text_col="Remarks"))
-    assert " ".join(found) == "row term start end polarity confidence clause sentence stars shop input_stars"
+    ours = "row term start end polarity confidence clause sentence stars clause_start clause_end intent field"
+    assert " ".join(found) == f"{ours} language shop input_stars" and set(found["field"]) == {"Remarks"}
     assert found[["row", "shop", "input_stars"]].to_numpy().tolist() == [
         [2, "b", 2],
         [2, "b", 2],
@@ -124,12 +130,17 @@ def test_wrong_arguments_are_named(tagger):
         list(tagger.read(SOUP))
 
 
-def test_a_tagger_of_format_1_gives_its_recorded_mentions():
+@pytest.mark.parametrize(
+    "stored", [STORED, STORED.with_name("tagger-format-2")], ids=["format 1", "format 2"]
+)
+def test_a_stored_tagger_gives_its_recorded_mentions_and_insights(stored):
     """It was fitted to a few sentences, on a tiny encoder."""
-    recorded = json.loads(STORED.with_suffix(".json").read_text())
-    reading = next(OpinionTagger(STORED, device="cpu", precision="float32").read([recorded["text"]]))
+    recorded = json.loads(stored.with_suffix(".json").read_text())
+    found = insights(pd.DataFrame({"text": [recorded["text"]] * 3}), tagger=stored, keep_repeats=True)
+    assert len(found.themes) and len(found.mentions) == 3 * len(recorded["mentions"])
+    reading = next(OpinionTagger(stored, device="cpu", precision="float32").read([recorded["text"]]))
     assert reading.stars == pytest.approx(recorded["stars"], abs=0.011)
-    assert [vars(one) for one in reading.mentions] == [
+    assert [{name: getattr(one, name) for name in recorded["mentions"][0]} for one in reading.mentions] == [
         pytest.approx(one, abs=0.002) for one in recorded["mentions"]
     ]
 
@@ -138,7 +149,7 @@ def test_a_tagger_of_format_1_gives_its_recorded_mentions():
     ("file", "content", "message"),
     [
         ("tagger.json", None, "is not a tagger"),
-        ("tagger.json", '{"format": 2}', "newer version"),
+        ("tagger.json", '{"format": 3}', "newer version"),
         ("tagger.json", "[1", "is damaged"),
         ("heads.safetensors", "", "heads.safetensors has changed"),
         ("adapter.safetensors.gz", None, "is damaged"),
@@ -151,3 +162,44 @@ def test_a_damaged_or_newer_folder_says_so(tmp_path, file, content, message):
         (folder / file).write_text(content)
     with pytest.raises(DataError, match=message):
         OpinionTagger(folder)
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "expected"),
+    [
+        ("Please add a dark mode.", None, ("neutral", "request")),
+        ("I am cancelling my subscription.", None, ("negative", "leaving")),
+        ("It snapped in half on the second day.", None, ("negative", None)),
+        ("Parking", "Cons", ("negative", None)),
+        ("Parking", "What did you like most?", ("positive", None)),
+        ("Nothing", "What could we improve?", None),
+        ("👎😡", None, ("negative", None)),
+        ("😍", None, ("positive", None)),
+    ],
+)
+def test_clauses_questions_and_emoji(tagger, text, question, expected):
+    assert {(one.polarity, one.intent) for one in tagger.tag(text, question=question)} == {expected} - {None}
+
+
+def test_labels_markup_and_a_notice_are_no_opinion(tagger):
+    pros, cons = tagger.tag(text := "Pros: the screen<br />Cons: the battery &amp; fan<br/>")[:2]
+    assert (pros.clause, pros.polarity, cons.polarity) == ("the screen", "positive", "negative")
+    assert cons.clause == "the battery & fan" and text[cons.start : cons.end] == "battery"
+    texts = [
+        f"Product received for free. The {part} broke." for part in ("lid", "zip", "strap", "pump", "tap")
+    ]
+    assert set(tagger.tag_table(pd.DataFrame({"text": texts}))["polarity"]) == {"negative"}
+
+
+def test_a_users_clause_labels_teach_it(tmp_path):
+    texts = [f"The {part} is zorpy" for part in ("lid", "zip", "strap", "pump", "tap", "door")]
+    lines = [
+        {"text": text, "clauses": [{"clause": text, "tone": "negative", "act": "request"}]} for text in texts
+    ]
+    (tmp_path / "labels.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    fit_tagger(read_labelled(tmp_path / "labels.jsonl"), tmp_path / "mine")
+    mine = OpinionTagger(tmp_path / "mine")
+    assert {(one.polarity, one.intent) for one in mine.tag("The handle is zorpy")} == {
+        ("negative", "request")
+    }
+    assert [one.polarity for one in mine.tag("The soup was delicious.")] == ["positive"]

@@ -70,9 +70,11 @@ def test_the_text_is_learnt_without_ids_or_with_placeholders(train_small, review
         assert result["nll"] < result["majority"]["nll"] - 0.1
 
 
-def test_a_review_in_both_train_and_test_is_mentioned(train_small, reviews, caplog):
-    train_small(pd.concat([reviews, reviews[:3].assign(split="test")]), without=["text"], epochs=1)
-    assert "3 dev or test reviews are also in train" in caplog.text
+def test_a_review_in_both_train_and_test_is_not_scored(train_small, reviews):
+    long = reviews[3:4].assign(text="word " * 30)
+    table = pd.concat([reviews, long, reviews[:3].assign(split="test"), long.assign(user="x", split="test")])
+    model = train_small(table, without=["text"], epochs=1)
+    assert model.metrics["test"]["n"] == model.evaluate(table)["n"] == 60
 
 
 def test_texts_and_records_are_predicted_like_a_frame(model_folder, caplog):

@@ -165,11 +165,9 @@ def test_an_export_reads_as_the_plain_table(read, layout):
 def test_a_name_that_the_cells_contradict_is_reported_with_its_flag(read, caplog):
     caplog.set_level("INFO")
     read(EXPORTS["a flag called feedback"])
-    assert (
-        '"feedback" holds no words, so the text is read from "verified_reviews". Pass --text' in caplog.text
-    )
-    read(table(PLAIN | {"rating": [3.67] * 3 + [3.0] * 3}))
-    assert '"rating" is the same for all reviews of a product. Check --rating-col' in caplog.text
+    assert '"verified_reviews"' in caplog.text and "--text-col" in caplog.text
+    with pytest.raises(DataError, match=r"same for all reviews of a product.*--rating-col"):
+        read(table(PLAIN | {"rating": [3.67] * 3 + [3.0] * 3}))
     read(EXPORTS["sub-ratings"])
     assert 'passed over "Food Score" (--rating-col)' in caplog.text
 
@@ -244,15 +242,18 @@ def test_a_later_file_keeps_the_scale_of_the_first(read):
         ("-1 1 3 5", "-1"),
         ("-1 0 5 10", "-1"),
         ("99 1 5 10", "99"),
+        ("55 " + "1 2 3 4 5 " * 120, "55"),
         ("0 1 5 10", ""),
         ("-1 0 1", ""),
     ],
+    ids=range(7),
 )
-def test_a_code_for_not_rated_draws_a_warning(read, caplog, ratings, code):
+def test_a_code_for_not_rated_stops_the_run(read, ratings, code):
     content = table({"rating": ratings.split(), "text": "Fine"})
-    read(content)
-    assert f"pass --unrated {code}." in caplog.text if code else "--unrated" not in caplog.text
+    assert not read(content, unrated="none" if code else None).skipped
     if code:
+        with pytest.raises(DataError, match=f"pass --unrated {code}. "):
+            read(content)
         assert read(content, unrated=float(code)).skipped == {"no rating": 1}
 
 
@@ -276,7 +277,7 @@ def test_a_nearly_empty_column_yields_to_a_filled_one(read):
     rare = ["Mostly fine"] + [""] * 23
     columns = {"customer_id": rare, "reviewer_name": USERS * 4, "rating": STARS * 4, "comments": rare}
     found = values(read(table(columns | {"likedText": TITLES * 4, "dislikedText": TEXTS * 4})))
-    assert (found["user"], found["text"]) == (USERS * 4, TITLED * 4)
+    assert (found["user"], found["text"]) == (USERS * 4, [f"Mostly fine\n{TITLED[0]}", *(TITLED * 4)[1:]])
 
 
 def test_a_score_that_is_always_zero_is_no_rating(read):

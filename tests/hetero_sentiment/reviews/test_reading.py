@@ -236,6 +236,6 @@ def test_a_books_author_is_not_its_reviewer_and_the_choice_is_logged(file, caplo
     assert 'user "username", product "book"' in caplog.text
 
 
-def test_a_date_in_the_far_future_is_mentioned(file, caplog):
-    load_reviews(file("user,product,rating,text,date\na,b,4,Good,24-01-68\n"))
-    assert '"24-01-68" is read as a date in the future' in caplog.text
+def test_a_date_in_the_far_future_is_refused(file):
+    with pytest.raises(DataError, match='"24-01-68" would be a date in the future'):
+        load_reviews(file("user,product,rating,text,date\na,b,4,Good,24-01-68\n"))

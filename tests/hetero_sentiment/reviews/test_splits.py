@@ -68,10 +68,10 @@ def test_the_latest_reviews_are_held_out(table):
     assert set(split["split"][1990:]) == {"train"}
 
 
-def test_an_existing_split_is_kept(table, caplog):
+def test_an_existing_split_is_kept_unless_another_is_asked_for(table):
     given = table.assign(split=np.resize(["train", "dev", "test"], len(table)))
-    assert assign_splits(given, by="user")["split"].tolist() == given["split"].tolist()
-    assert "own split" in caplog.text
+    assert assign_splits(given, by="random")["split"].tolist() == given["split"].tolist()
+    assert assign_splits(given, by="user").groupby("user", observed=True)["split"].nunique().max() == 1
 
 
 def test_dev_is_taken_from_train(table):

@@ -148,9 +148,10 @@ def test_unnamed_and_repeated_columns_are_kept():
     assert list(read(",text,text \n0,a,b\n")) == ["column 1", "text", "text [3]"]
 
 
-def test_a_short_row_is_padded_with_a_warning(caplog):
+def test_a_short_row_is_padded():
     assert read("id,stars,text\n1,4\n2,5,b\n")["text"].tolist() == ["", "b"]
-    assert "line 2: the row has fewer cells" in caplog.text
+    with pytest.raises(DataError, match=r"line 3.*put quotes around it"):
+        read("id,stars,text\n1,4,It was good\nand then it broke in two\n2,5,b\n")
 
 
 def test_keys_that_appear_late_are_in_every_frame():
@@ -169,12 +170,6 @@ def test_a_sheet_keeps_its_types():
     when = datetime(2024, 1, 31, 9, 30)
     table = read(workbook(Data={"A1": [*EXPECT, "when"], "A2": [7, 4.5, None, when]}))
     assert list(map(repr, table.iloc[0])) == ["7", "4.5", "None", repr(when)]
-
-
-def test_a_second_sheet_like_the_first_is_mentioned(caplog):
-    sheet = {"A1": EXPECT, "A2": [1, 2, "a"]}
-    assert len(read(workbook(May=sheet, June=sheet))) == 1
-    assert 'only the sheet "May" is read, not "June"' in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -241,12 +236,6 @@ def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch):
     assert peak < (tmp_path / "f.csv").stat().st_size / 3
 
 
-def test_a_sheet_that_lacks_one_column_is_mentioned_but_notes_are_not(caplog):
-    sheets = {"Notes": {"A1": ["text"]}, "May": {"A1": EXPECT[1:]}, "June": {"A1": EXPECT, "A2": [1, 2, "a"]}}
-    assert len(read(workbook(**sheets))) == 1
-    assert 'only the sheet "June" is read, not "May".' in caplog.text
-
-
 def test_a_header_with_a_remark_beats_a_row_that_holds_a_column_name():
     assert read("Text (free),kind\nfine,note\nbad,text\n")["Text (free)"].tolist() == ["fine", "bad"]
 
@@ -259,3 +248,9 @@ def test_a_stray_quote_leaves_the_other_cells_as_they_were():
 def test_json_by_columns_is_refused(orient):
     with pytest.raises(DataError, match="holds columns, not records"):
         read(json.dumps(pd.DataFrame(ROWS).to_dict(orient)), "f.json")
+
+
+def test_sheets_with_the_same_columns_are_one_table_without_the_notes():
+    sheets = {"Notes": {"A1": ["About"]}, "May": {"A1": EXPECT, "A2": [1, 2, "a"]}}
+    sheets["June"] = {"A1": EXPECT[::-1], "A2": ["b", 4, 3]}
+    assert read(workbook(**sheets))[["text", "sheet"]].to_numpy().tolist() == [["a", "May"], ["b", "June"]]

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hsent_core.errors import DataError, UsageError
-from hsent_core.tables import cell_text, iter_table, table_writer, workbooks
+from hsent_core.tables import cell_text, iter_table, table_writer, workbook_writing
 
 FORMATS = ["csv", "tsv", "csv.gz", "jsonl", "parquet", "xlsx"]
 IDS = ["007", "NA", "1e5", "-x", "1234567890123456789"]
@@ -90,7 +90,7 @@ def test_a_workbook_holds_no_formula_link_or_markup(tmp_path):
 def test_a_workbook_refuses_what_it_would_cut(tmp_path, monkeypatch):
     with pytest.raises(DataError, match="32,767"):
         save(tmp_path / "out.xlsx", column(["x" * 40_000]))
-    monkeypatch.setattr(workbooks, "_EXCEL_ROWS", 3)
+    monkeypatch.setattr(workbook_writing, "MAX_ROWS", 3)
     with pytest.raises(DataError, match="at most 3 rows"):
         save(tmp_path / "out.xlsx", column([1, 2, 3]))
     assert not any(tmp_path.iterdir())

@@ -101,7 +101,7 @@ def test_labels_in_one_cell(read, cell):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("t.csv", "body,abstract\na,b\n", '"body" and "abstract" could each be the text. Pass --text-col'),
+        ("t.csv", "body,abstract\na,b\n", '"body" and "abstract" could be the text. Choose with --text-col'),
         ("t.csv", "user,stars\na,5\n", 'no column "text", only user, stars'),
         ("t.jsonl", '{"text": "a"}\n{"text": ["b"]}\n', "t.jsonl, line 2: the text is a list"),
         ("a.pdf", PDF[:60], "Cannot read a.pdf"),
@@ -160,7 +160,7 @@ def test_the_text_is_chosen_by_name_and_content(read, caplog, content, message):
 
 def test_several_text_columns_are_joined(read):
     table = "pros,cons\nThe pump is quiet.,The fan is loud.\n,The fan is loud.\n"
-    with pytest.raises(DataError, match="once for each to join them"):
+    with pytest.raises(DataError, match="--text-col, which can be repeated"):
         read("t.csv", table)
     found = read("t.csv", table, text_col=["pros", "cons"])
     assert [d.text for d in found] == ["The pump is quiet.\n\nThe fan is loud.", "The fan is loud."]

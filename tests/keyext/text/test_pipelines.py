@@ -1,3 +1,4 @@
+import hashlib
 import zipfile
 
 import pytest
@@ -12,6 +13,7 @@ def release(tmp_path, monkeypatch):
     monkeypatch.setenv("HSENT_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("PATH", "")
     monkeypatch.setattr(pipelines, "fetch", lambda url: tmp_path / "release.whl")
+    monkeypatch.setitem(pipelines._CHECKSUMS, "xx_test", hashlib.sha256(b"[nlp]").hexdigest())
     return tmp_path / "release.whl"
 
 
@@ -40,3 +42,10 @@ def test_a_truncated_pipeline_is_fetched_again(release):
         config = pipelines.locate("xx_test") / "config.cfg"
         assert config.read_text() == "[nlp]"
         config.write_text("[n")
+
+
+def test_a_pipeline_with_another_checksum_is_refused(release):
+    with zipfile.ZipFile(release, "w") as wheel:
+        wheel.writestr("xx_test/xx_test-3.8.0/config.cfg", "[other]")
+    with pytest.raises(DataError, match="wrong checksum"):
+        pipelines.locate("xx_test")

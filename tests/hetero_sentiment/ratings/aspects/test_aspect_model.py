@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hetero_sentiment import DataError, RatingModel, UsageError
+from hetero_sentiment import DataError, RatingModel, UsageError, train
 from hetero_sentiment.graph.heterograph import MENTIONS, ReviewGraph
 from hetero_sentiment.reviews.demo import planted_opinions
 from hetero_sentiment.reviews.table import load_reviews
@@ -23,8 +23,8 @@ def test_aspects_are_nodes_joined_to_users_and_products(aspect_model, reviews):
     graph, names = aspect_model._predictor.graph, list(aspect_model._predictor.vocabulary.variants)
     mentions = reviews.query("split == 'train'")["text"].str.contains("(?i)battery").sum()
     for relation in MENTIONS.values():
-        assert graph.heterograph.out_degrees(names.index("battery"), etype=relation) == mentions
-    assert aspect_model.aspects(top=50).set_index("aspect")["mentions"]["battery"] == mentions
+        assert graph.heterograph.out_degrees(names.index("Battery"), etype=relation) == mentions
+    assert aspect_model.aspects(top=50).set_index("aspect")["mentions"]["Battery"] == mentions
 
 
 def test_the_edges_carry_each_mentions_polarity_and_the_network_reads_it(aspect_model, reviews):
@@ -32,7 +32,7 @@ def test_the_edges_carry_each_mentions_polarity_and_the_network_reads_it(aspect_
     graph, names = predictor.graph, list(predictor.vocabulary.variants)
     (review,) = np.flatnonzero(graph.edges.user == graph.ids["user"].get_loc("a") + 1)
     signs = dict(zip(names, graph.edges.polarity.toarray()[review], strict=True))
-    assert {name: sign for name, sign in signs.items() if sign} == {"keyboard": 1, "battery": -1}
+    assert {name: sign for name, sign in signs.items() if sign} == {"Keyboard": 1, "Battery": -1}
     turned = ReviewGraph(replace(graph.edges, polarity=-graph.edges.polarity), graph.ids)
     rows = load_reviews(reviews.iloc[:5]).table
     assert replace(predictor, graph=turned).probabilities(rows) != pytest.approx(
@@ -43,7 +43,7 @@ def test_the_edges_carry_each_mentions_polarity_and_the_network_reads_it(aspect_
 def test_clear_planted_opinions_come_back(aspect_model):
     truth = planted_opinions(600).query("abs(opinion) > 0.4")
     right = [
-        np.sign(found["effect"][found["aspect"].isin(row.names)].sum()) == np.sign(row.opinion)
+        np.sign(found["effect"][found["aspect"].str.lower().isin(row.names)].sum()) == np.sign(row.opinion)
         for row in truth.itertuples()
         for found in [aspect_model.aspects(product=row.product, top=50)]
     ]
@@ -88,7 +88,7 @@ def test_a_saved_model_is_the_same_and_is_checked(aspect_model, reviews, tmp_pat
 def test_update_adds_mentions_once(aspect_model):
     updated = aspect_model.update(NEW).update(NEW)
     found = updated.aspects(product="007")
-    assert found[["aspect", "mentions"]].to_numpy().tolist() == [["keyboard", 1], ["battery", 1]]
+    assert found[["aspect", "mentions"]].to_numpy().tolist() == [["Keyboard", 1], ["Battery", 1]]
     assert np.sign(found["effect"]).tolist() == [1, -1]
     assert updated._predictor.graph.edges.aspects.nnz == aspect_model._predictor.graph.edges.aspects.nnz + 2
     assert updated.aspects(user="b").empty
@@ -113,3 +113,19 @@ def test_reviews_with_no_aspects_still_train(train_small, reviews, tmp_path):
 def test_bad_questions(aspect_model, asked, error, message):
     with pytest.raises(error, match=message):
         aspect_model.aspects(**asked)
+
+
+def test_only_the_quotations_that_are_shown_are_kept(aspect_model, reviews):
+    mentions = aspect_model._record.opinions.mentions()
+    listings = [aspect_model.aspects(product=name, top=50) for name in [None, *reviews["product"].unique()]]
+    shown = {text for found in listings for examples in found["examples"] for text in examples}
+    assert (mentions["quotation"] != "").mean() < 0.2
+    assert (
+        len(set(mentions["quotation"]) - shown) <= 1 + 3 * mentions["aspect"].nunique()
+    )  # The other sign's.
+
+
+def test_a_codebook_gives_the_aspects(reviews, tiny_encoder, tmp_path):
+    (tmp_path / "t.toml").write_text('themes.Power.terms = ["battery"]\nthemes.Looks.terms = ["screen"]')
+    model = train(reviews, preset="fast", encoder=tiny_encoder, epochs=1, themes=tmp_path / "t.toml")
+    assert set(model.aspects()["aspect"]) == {"Power", "Looks"}

@@ -31,5 +31,5 @@ def test_a_review_gets_the_same_answer_beside_longer_ones(train_small, reviews):
 
 
 def test_it_needs_its_encoder(train_small):
-    with pytest.raises(UsageError, match="fine-tunes its encoder"):
+    with pytest.raises(UsageError, match="fine_tune: Input should be True"):
         train_small(preset="ma-bert", fine_tune=False)

@@ -9,13 +9,13 @@ from hetero_sentiment import DataError, RatingModel, UsageError
 from hetero_sentiment.reviews.splits import fingerprints
 from hsent_cli.hsent import main
 
-RELEASED = Path(__file__).parents[1] / "format-1"
+RELEASED = Path(__file__).parents[1] / "storage" / "format-1"
 PLANTED = pd.DataFrame(
     {
         "user": "quillon-7731",
-        "product": ["demo-laptop-00", "zeppelin-4410"],
-        "text": ["The battery is awful like a damp marmot.", "The screen is great for zither scores."],
-        "rating": [1, 5],
+        "product": ["demo-laptop-00", *["zeppelin-4410"] * 5],  # A product needs five mentions to be quoted.
+        "text": ["The screen is great.", *(f"The battery is awful like {n} damp marmots." for n in range(5))],
+        "rating": [5, 1, 1, 1, 1, 1],
     }
 )
 

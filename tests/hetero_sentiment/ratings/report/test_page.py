@@ -55,7 +55,9 @@ def test_in_a_browser_it_fits_and_markup_stays_text(train_small, reviews, tmp_pa
     odd = reviews.assign(
         user=MARKUP + reviews["user"] + "W" * 60,
         product=MARKUP + reviews["product"],
-        text=reviews["text"].str.replace("attery", "attery <b>") + MARKUP + "x" * 90,
+        text=reviews["text"].str.replace(r"(?i)\b(is|was|poor|great)\b", r"\1 <ok>", regex=True)
+        + MARKUP
+        + "x" * 90,
     )
     page = html.escape(train_small(odd, aspects=True, epochs=1).report(odd))
     frames = [f'<iframe width="{width}" height="800" srcdoc="{page}"></iframe>' for width in (340, 1400)]
@@ -74,5 +76,5 @@ def test_in_a_browser_it_fits_and_markup_stays_text(train_small, reviews, tmp_pa
     for seen in (phone, wide):
         assert (seen["overflow"], seen["spilling"], seen["foreign"]) == (0, 0, 0)
         assert seen["sections"] == SECTIONS
-        assert "attery <b>" in seen["text"][0]
+        assert "<ok>" in seen["text"][0]
         assert all(MARKUP in text for text in seen["text"][1:])

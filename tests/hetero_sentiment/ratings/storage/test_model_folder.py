@@ -18,7 +18,7 @@ def copy(model_folder, tmp_path):
 @given(st.lists(st.tuples(st.text(max_size=6), st.text(max_size=6), st.text(min_size=1), st.integers(1, 5))))
 def test_any_ids_and_texts_survive_saving(model, tmp_path_factory, rows):
     table = pd.DataFrame([("007", "NA", "None", 3), *rows], columns=["user", "product", "text", "rating"])
-    updated, folder = model.update(table), tmp_path_factory.getbasetemp() / "round-trip"
+    updated, folder = model.update(table), tmp_path_factory.mktemp("round-trip") / "model"
     updated.save(folder)
     loaded, asked = RatingModel.load(folder, device="cpu"), table.assign(product="demo-laptop-00")
     pd.testing.assert_frame_equal(loaded.predict(asked), updated.predict(asked), check_exact=True)

@@ -107,7 +107,7 @@ def test_training_stops_early_and_keeps_the_best_epoch(train_small, reviews):
         lambda table: table[:60].assign(text="", user=""),
         lambda table: table[:60].assign(rating=lambda rows: rows["rating"] / 2 - 1),
         lambda table: table[:60].assign(
-            rating=lambda rows: rows["rating"].where(rows["split"] == "train", 9)
+            rating=lambda rows: rows["rating"].where(rows["split"] == "train", 2.5)
         ),
     ],
     ids=["twenty rows", "no id twice", "no text or user", "half stars", "a class missing from train"],
@@ -175,12 +175,18 @@ def test_best_keeps_a_fine_tuned_encoder_that_helps(train_small):
     random, rows = np.random.default_rng(0), []
     for number in range(700):
         words = random.choice(
-            ["cat", "dog", "tree", "blue", "road", "milk", "lamp", "shoe", "rain", "door"], 7
+            ["cat", "dog", "tree", "blue", "road", "milk", "lamp", "shoe", "rain", "door"], 3
         )
         first, second = random.permutation(["good", "bad"])
         rows.append((" ".join([first, *words, second]), 1 + (first == "good"), number % 9, number % 7))
     table = pd.DataFrame(rows, columns=["text", "rating", "user", "product"])
-    settings = {"without": ["ngrams"], "epochs": 4, "pretrain_epochs": 4, "encoder_learning_rate": 1e-3}
+    settings = {
+        "without": ["ngrams"],
+        "epochs": 4,
+        "pretrain_epochs": 4,
+        "encoder_learning_rate": 5e-4,
+        "batch_size": 8,
+    }
     best = train_small(table, preset="best", try_frozen=True, **settings)
     assert best.metrics["history"][-1]["stage"] == "joint"
     assert best.metrics["test"]["nll"] < 0.8 * train_small(table, **settings).metrics["test"]["nll"]
@@ -218,7 +224,7 @@ def test_ray_gives_the_model_that_one_process_gives(reviews, tiny_encoder, tmp_p
     for ray in (True, False):
         with monkeypatch.context() as patched:
             patched.setattr(
-                "hetero_sentiment.ratings.features.vector_cache.cache_dir",
+                "hetero_sentiment.ratings.features.vector_cache.cache_path",
                 lambda *_, ray=ray: tmp_path / str(ray),
             )
             if ray:  # So this process cannot have done the encoding.

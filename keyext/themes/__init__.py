@@ -1,0 +1,1 @@
+"""The themes of a corpus: clusters of its documents, named by what they share."""
