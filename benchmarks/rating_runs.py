@@ -6,6 +6,7 @@ import json
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,8 @@ MODELS: dict[str, dict[str, Any]] = {
     "gnnlm-graph": {"preset": "gnnlm", "without": ["text"]},
     "gnnlm-frozen": {"preset": "gnnlm", "fine_tune": False, "batch_size": 128},
     "ma-bert": {"preset": "ma-bert"},
+    "iupc": {"family": "examples.iupc:Iupc"},
+    "chim": {"family": "examples.chim:Chim"},
     "paper": {"preset": "paper"},
     "fast-no-graph": _FAST | {"without": ["graph"]},
     "fast-averages": _FAST | {"fanout": 0},
@@ -50,7 +53,7 @@ MODELS: dict[str, dict[str, Any]] = {
     "best": _FAST | {"preset": "best"},
 }
 BASELINES = ("majority", "ridge")
-FINE_TUNED = ("gnnlm", "gnnlm-text", "ma-bert", "paper", "best")
+FINE_TUNED = ("gnnlm", "gnnlm-text", "ma-bert", "iupc", "chim", "paper", "best")
 
 
 @dataclass(frozen=True)
@@ -86,18 +89,27 @@ def split_reviews(data: str, by: str | None = None) -> pd.DataFrame:
     return assign_splits(table.assign(split=""), by=by) if by else assign_splits(table)
 
 
-def run(model: str, table: pd.DataFrame, out: Path, **changes: Any) -> Run:
-    """Train `model` on `table`, unless `out` has that very run. `changes` are settings of its config."""
+def run(
+    model: str, table: pd.DataFrame, out: Path, attributes: dict[str, Any] | None = None, **changes: Any
+) -> Run:
+    """Train `model` on `table`, unless `out` has that very run. `changes` are settings of its config.
+
+    `attributes` are arguments of `train`, such as `products`.
+    """
     config = {"seed": 0, "edge_share": 1.0} | MODELS[model] | changes
     digest = hashlib.sha256(
-        json.dumps([config, code_version("hetero_sentiment", "hsent_core")], sort_keys=True).encode()
+        json.dumps(
+            [config, attributes, code_version("hetero_sentiment", "hsent_core")], sort_keys=True
+        ).encode()
     )
     for column in (fingerprints(table), table["rating"], table["date"], table["split"].map(len)):
         digest.update(np.asarray(column).tobytes())
     path = out / "kept" / f"{model}-{digest.hexdigest()[:12]}.npz"
     if not path.exists():
         print(f"Training {model} {changes or ''}", file=sys.stderr)
-        probabilities, ratings, dev_nll = _test_probabilities(model, table, config, path.with_suffix(""))
+        probabilities, ratings, dev_nll = _test_probabilities(
+            model, table, config, attributes or {}, path.with_suffix("")
+        )
         with atomic(path) as partial:
             np.savez(partial, probabilities=probabilities, ratings=ratings, dev_nll=dev_nll)
     with np.load(path) as kept:
@@ -106,7 +118,7 @@ def run(model: str, table: pd.DataFrame, out: Path, **changes: Any) -> Run:
 
 
 def _test_probabilities(
-    model: str, table: pd.DataFrame, config: dict[str, Any], folder: Path
+    model: str, table: pd.DataFrame, config: dict[str, Any], attributes: dict[str, Any], folder: Path
 ) -> tuple[Floats, Floats, float]:
     test = table.query("split == 'test'")
     scale = Scale.of(table.query("split == 'train'")["rating"].to_numpy(float))
@@ -116,8 +128,12 @@ def _test_probabilities(
         return ridge_probabilities(table, scale, edge_share=config["edge_share"]), scale.ratings, np.nan
     slow = model in FINE_TUNED  # Those can be stopped and go on.
     dated = table.assign(date=pd.to_datetime(table["date"], unit="D"))
+    family = resolve_name(config.pop("family")) if "family" in config else None
     with progress_bars() as progress:
-        trained = train(dated, config=config, out=folder if slow else None, resume=slow, progress=progress)
+        out = folder if slow else None
+        trained = train(
+            dated, family=family, config=config, out=out, resume=slow, progress=progress, **attributes
+        )
     predictor, dev_nll = trained._predictor, trained.metrics["dev"]["nll"]
     if slow or not predictor.encoder:
         return predictor.probabilities(test), scale.ratings, dev_nll

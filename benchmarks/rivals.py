@@ -39,6 +39,8 @@ GRIDS: dict[str, list[dict[str, Any]]] = {
         *_grid(encoder_learning_rate=_ENCODER_RATES, attribute_layers=(1, 2)),
         *_grid(encoder_learning_rate=_ENCODER_RATES[:1], attribute_layers=(1,), learning_rate=(1e-3, 3e-3)),
     ],
+    "iupc": _grid(encoder_learning_rate=_ENCODER_RATES, learning_rate=(1e-3, 3e-3)),
+    "chim": _grid(encoder_learning_rate=_ENCODER_RATES, learning_rate=(1e-3, 3e-3)),
     "gnnlm-text": _grid(encoder_learning_rate=_ENCODER_RATES),
     "gnnlm-graph": _grid(graph_learning_rate=(1e-3, 3e-3)),
     "gnnlm-frozen": _grid(learning_rate=(1e-3, 3e-3)),

@@ -14,9 +14,17 @@ from hsent_core.outputs import refuse_other_table, refuse_overwrite
 
 from .common import Tool, examples, print_json, printable, progress_bars, speaks
 from .hsent_cache import cache
+from .hsent_graph import embed, similar
 from .hsent_insights import insights
 from .hsent_opinions import opinions, tagger
-from .hsent_options import data_option, model_argument, read_options, unrated_options
+from .hsent_options import (
+    attribute_options,
+    data_option,
+    model_argument,
+    read_options,
+    side_table_options,
+    unrated_options,
+)
 from .hsent_serve import serve
 from .hsent_tables import print_degrees, print_scores, print_summary
 from .hsent_why import aspects, explain, report
@@ -43,6 +51,7 @@ def main() -> None:
     epilog=examples("""
         hsent train --data demo
         hsent train --data reviews.xlsx --out model --aspects
+        hsent train --data beer.csv --products beers.csv --product-attribute brewery
         hsent train --data yelp14 --preset paper --without graph
     """)
 )
@@ -56,6 +65,7 @@ def main() -> None:
     help="fast freezes the encoder and best fine-tunes it. The rest are published rivals. "
     "[default: auto, best on a GPU]",
 )
+@attribute_options
 @click.option("--without", type=click.Choice(PARTS), multiple=True, help="Leave a part out. Repeatable.")
 @click.option("--aspects", is_flag=True, help="Add what reviews talk about to the graph, for hsent aspects.")
 @click.option("--themes", metavar="FILE", help="A codebook whose themes are the aspects. Implies --aspects.")
@@ -89,10 +99,13 @@ def train(
     if not speaks():
         return
     results = {split: model.metrics[split] for split in ("dev", "test")}
+    text_only = model.metrics["text_only"]
     if as_json:
-        print_json({"model": str(out), "seconds": time.monotonic() - began, **results})
+        print_json(
+            {"model": str(out), "seconds": time.monotonic() - began, **results, "text_only": text_only}
+        )
     else:
-        print_scores({split: result for split, result in results.items() if result})
+        print_scores({split: result for split, result in results.items() if result}, text_only)
         click.echo(f"\nSaved the model in {printable(out)} after {time.monotonic() - began:.0f} s")
 
 
@@ -180,15 +193,16 @@ def inspect(data: str, as_json: bool, read: ReadOptions) -> None:
 @model_argument
 @click.argument("source", metavar="REVIEWS")
 @click.option("--out", "-o", required=True, type=click.Path(path_type=Path), help="The new model's folder.")
+@side_table_options
 @device_option
 @read_options
-def update(model: Path, source: str, out: Path, device: str, read: ReadOptions) -> None:
+def update(model: Path, source: str, out: Path, device: str, **options: Any) -> None:
     """Add rated reviews, users and products to a model's graph, without retraining."""
     refuse_overwrite(out, [model, source])
     with claimed(out), progress_bars() as progress:  # Before the imports, which take seconds.
         from hetero_sentiment import RatingModel
 
-        RatingModel.load(model, device=device).update(source, read=read, progress=progress).save(out)
+        RatingModel.load(model, device=device).update(source, progress=progress, **options).save(out)
     click.echo(f"Saved the model in {printable(out)}")
 
 
@@ -210,5 +224,5 @@ def forget(model: Path, user: str | None, product: str | None, out: Path) -> Non
     )
 
 
-for command in (aspects, cache, explain, insights, report, serve, opinions, tagger):
+for command in (aspects, cache, embed, explain, insights, report, serve, similar, opinions, tagger):
     main.add_command(command)

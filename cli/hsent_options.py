@@ -21,6 +21,34 @@ data_option = click.option(
     metavar="SOURCE",
     help="A table of reviews, a folder of splits, or demo, imdb, yelp13 or yelp14.",
 )
+side_table_options = together(
+    *(
+        click.option(
+            f"--{side}s", metavar="FILE", help=f"A table of {side}s' attributes, with the ids first."
+        )
+        for side in ("product", "user")
+    )
+)
+attribute_options = together(
+    *(
+        click.option(
+            f"--{side}-attribute",
+            f"{side}_attributes",
+            metavar="COLUMN",
+            multiple=True,
+            help=f"Add nodes for what this column says of the {side}, such as its {example}. Repeatable.",
+        )
+        for side, example in (("product", "brand"), ("user", "country"))
+    ),
+    click.option(
+        "--feature",
+        "features",
+        metavar="COLUMN",
+        multiple=True,
+        help="A column of the review itself. Repeatable.",
+    ),
+    side_table_options,
+)
 _READING = [
     *(
         click.option(f"--{role}-col", metavar="NAME", help=f"The {role} column. A nested one is like a.b.")

@@ -4,13 +4,14 @@ from typing import Any
 
 import click
 
-from .common import print_table
+from .common import print_table, printable
 
 
-def print_scores(results: dict[str, dict[str, Any]]) -> None:
+def print_scores(results: dict[str, dict[str, Any]], text_only: dict[str, Any] | None = None) -> None:
     """A row for each named evaluation, and one for always guessing the commonest training rating."""
     last = list(results)[-1]
-    rows = results | {f"majority baseline, {last}": results[last]["majority"]}
+    rows = results | ({f"text alone, {last}": text_only[last]} if text_only else {})
+    rows |= {f"majority baseline, {last}": results[last]["majority"]}
     errors = ("rmse", "rmse_expected", "mae", "nll", "ece")
     print_table(
         ["", "Reviews", "Accuracy", "RMSE", "RMSE expected", "MAE", "Log loss", "Calibration error"],
@@ -54,3 +55,7 @@ def print_summary(name: str, summary: dict[str, Any]) -> None:
             for rating, count in summary["ratings"].items()
         ],
     )
+    if summary["attributes"]:
+        from hetero_sentiment.reviews.suggestions import as_flags
+
+        click.echo(f"\nTraining could also read: {printable(as_flags(summary['attributes']))}")

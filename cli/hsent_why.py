@@ -66,14 +66,26 @@ def aspects(model: Path, product: str | None, user: str | None, top: int, as_jso
 @click.option(
     "--date", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="When the review was written."
 )
+@click.option(
+    "--attribute",
+    "cells",
+    metavar="NAME=VALUE",
+    multiple=True,
+    help="Of a new product or user, or a feature.",
+)
 @device_option
 @json_option
-def explain(model: Path, text: str, device: str, as_json: bool, **review: Any) -> None:
+def explain(
+    model: Path, text: str, cells: tuple[str, ...], device: str, as_json: bool, **review: Any
+) -> None:
     """Split one prediction into the parts due to the text, the user and the product."""
     from hetero_sentiment import RatingModel
 
+    if not all("=" in cell for cell in cells):
+        raise click.UsageError("Write --attribute as NAME=VALUE, such as brand=Acme.")
+    attributes = {name: value for name, _, value in (cell.partition("=") for cell in cells)}
     text = read_text("-") if text == "-" else text
-    result = RatingModel.load(model, device=device).explain(text, **review)
+    result = RatingModel.load(model, device=device).explain(text, attributes=attributes, **review)
     if as_json:
         print_json(result)
         return
@@ -81,6 +93,7 @@ def explain(model: Path, text: str, device: str, as_json: bool, **review: Any) -
     rows = [
         ["Base rate", f"{result['base']:.2f}", ""],
         ["Text", f"{parts['text']:+.2f}", ""],
+        *([["Features", f"{parts['features']:+.2f}", ""]] if "features" in parts else []),
         ["User", f"{parts['user']:+.2f}", _resting_on(result["user_reviews"])],
         ["Product", f"{parts['product']:+.2f}", _resting_on(result["product_reviews"])],
         ["Expected rating", f"{result['expected']:.2f}", f"most likely {result['predicted']:g}"],

@@ -18,7 +18,7 @@ from hetero_sentiment.reviews.spool import spooled
 from hsent_core.batching import ranges, slices
 from hsent_core.encoder import Vectors
 
-_PHANTOM_EDGES = 3  # Edges of zeros, which shrink the averages of a node with few reviews.
+PHANTOM_EDGES = 3  # Edges of zeros, which shrink the averages of a node with few reviews.
 
 
 def content_width(edges: Edges, scale: Scale) -> int:
@@ -110,7 +110,7 @@ class Averages:
 
 
 def _shrunk(sums: NDArray[np.float64], degrees: Numbers) -> Vectors:
-    means = sums / (degrees[:, None] + _PHANTOM_EDGES)
+    means = sums / (degrees[:, None] + PHANTOM_EDGES)
     return np.column_stack([means, np.log1p(degrees) / 3]).astype(np.float32)
 
 

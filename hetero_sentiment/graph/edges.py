@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from hetero_sentiment.reviews.attributes import Codes
 from hetero_sentiment.reviews.spool import spooled
 from hsent_core.encoder import Vectors
 
@@ -41,6 +42,7 @@ class Edges:
         sparse.csr_array
     )  # (n, a): of those mentions, from -1 to 1. (n, 0) for a review to be predicted.
     rating: NDArray[np.float64]  # NaN for a review to be predicted.
+    attributes: Codes  # (n, k): see `review_codes`. (n, 0) in the graph, whose nodes have them instead.
 
     def __len__(self) -> int:
         return len(self.fingerprint)
@@ -71,6 +73,10 @@ class Edges:
         """The same, with its columns of single numbers on disk too if they are large."""
         columns = {name: array for name, array in vars(self).items() if array.ndim == 1}
         return replace(self, **{name: spooled([array]) for name, array in columns.items()})
+
+    def bare(self) -> Self:
+        """As the graph holds them."""
+        return replace(self, attributes=np.zeros((len(self), 0), np.int32))
 
     def at(self, pairs: Pairs) -> Self:
         """The same reviews at other nodes."""

@@ -27,7 +27,7 @@ class PlainSage(nn.Module):
         )
 
     def forward(self, batch: Batch) -> Tensor:
-        """[h_user ; h_product], (reviews, 2 × width), from what `sample_hops` gives."""
+        """[h_user ; h_product], (reviews, 2 × width), from what `Hops` gives."""
         states = {side: self.nodes[side](batch.blocks[0].srcnodes[side].data[dgl.NID]) for side in SIDES}
         for layer, block in zip(self.layers, batch.blocks, strict=True):
             states = {side: _convolve(layer, block, states, side) for side in SIDES}

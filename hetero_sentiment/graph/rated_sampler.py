@@ -11,6 +11,7 @@ from hetero_sentiment.graph.averages import Averages
 from hetero_sentiment.graph.edges import OTHER, SIDES, UNSEEN, Numbers
 from hetero_sentiment.graph.heterograph import MENTIONS, REVIEWS, ReviewGraph
 from hetero_sentiment.graph.sampling import Neighbourhood, Query, neighbourhood
+from hetero_sentiment.graph.siblings import Siblings
 from hetero_sentiment.reviews.scale import Scale
 from hsent_core.encoder import Vectors
 
@@ -27,16 +28,28 @@ class RatedSampler:
 
     Blocks: "user reviews", "user mentions" and the product's two. Their edges hold `content` (edges, c)
     and `likeness` (edges, heads), the log of the attention weight that each head starts with.
+    Each attribute has its codes among the features, and a block from `Siblings`, as "attribute brewery".
     """
 
-    def __init__(self, graph: ReviewGraph | None, scale: Scale, *, sage: bool, dates: bool) -> None:
-        self._averages, self._sage, self._dates = graph and Averages(graph, scale), sage, dates
+    def __init__(self, graph: ReviewGraph, scale: Scale, *, nodes: bool, sage: bool, dates: bool) -> None:
+        self._averages, self._sage, self._dates = Averages(graph, scale) if nodes else None, sage, dates
+        self._attributes = graph.attributes
+        self._siblings = [
+            (one, Siblings(self._averages, one))
+            for one in graph.attributes
+            if self._averages and one.owner != "review"
+        ]
 
     def __call__(self, query: Query) -> RatedBatch:
         if not self._dates:
             query = replace(query, hidden=query.hidden | {"date": np.ones(len(query.reviews), bool)})
         new = (query.nodes("user") == UNSEEN) & (query.nodes("product") == UNSEEN)
-        arrays, blocks = {"scores": query.reviews.scores, "day": query.day, "new": new}, {}
+        codes, blocks = query.codes(self._attributes), {}
+        for one, siblings in self._siblings:
+            blocks[f"attribute {one.name}"] = siblings.block(query.reviews.pairs[one.owner], codes[one.name])
+            new &= ~codes[one.name].any(1)
+        arrays = {"scores": query.reviews.scores, "day": query.day, "new": new}
+        arrays |= {f"attribute {name}": own for name, own in codes.items()}
         if averages := self._averages:
             for side in SIDES:
                 # A hidden node stays in the pair as seen from the other side, which must leave its edges out.

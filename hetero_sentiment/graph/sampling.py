@@ -1,5 +1,6 @@
 """The neighbours that each review reads, as DGL blocks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,9 +9,11 @@ import pandas as pd
 import torch
 from numpy.typing import NDArray
 
+from hetero_sentiment.graph.attribute_nodes import Relation
 from hetero_sentiment.graph.backend import dgl, seeded
 from hetero_sentiment.graph.edges import OTHER, UNSEEN, Edges, Numbers, Pairs
-from hetero_sentiment.graph.heterograph import Relation, ReviewGraph
+from hetero_sentiment.graph.heterograph import ReviewGraph
+from hetero_sentiment.reviews.attributes import Attribute, Codes
 from hsent_core.batching import ranges
 
 MAX_NEIGHBOURS = 1024
@@ -34,10 +37,19 @@ class Query:
     reviews: Edges
     sample: Sample | None = None
     hidden: dict[str, NDArray[np.bool_]] = field(default_factory=dict)
-    """For "user", "product" and "date", the reviews in which it counts as unknown, as in node dropout."""
+    """For "user", "product", "date" and an owner's attributes, as "user attributes": the reviews in which
+    that counts as unknown, as in node dropout."""
 
     def nodes(self, side: str) -> Numbers:
         return np.where(self.hidden.get(side, False), UNSEEN, self.reviews.pairs[side])
+
+    def codes(self, attributes: Sequence[Attribute]) -> dict[str, Codes]:
+        """For each attribute, (reviews, width): the numbers of its values, and then zeros."""
+        parts = np.split(self.reviews.attributes, np.cumsum([one.width for one in attributes], dtype=int), 1)
+        return {
+            one.name: part * ~np.reshape(self.hidden.get(f"{one.owner} attributes", False), (-1, 1))
+            for one, part in zip(attributes, parts, strict=False)
+        }
 
     @property
     def day(self) -> NDArray[np.float64]:

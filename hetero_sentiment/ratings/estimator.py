@@ -9,12 +9,17 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from hetero_sentiment.ratings.api import train
+from hetero_sentiment.reviews.attributes import cell_column
 from hetero_sentiment.reviews.conventions import Conventions
 from hetero_sentiment.reviews.in_memory import Data, as_source
 from hetero_sentiment.reviews.options import ReadOptions
 from hetero_sentiment.reviews.ratings import read_ratings
 from hetero_sentiment.reviews.reading import UNRATED, stream
+from hetero_sentiment.reviews.side_tables import Names
+from hetero_sentiment.reviews.sources import Source
 from hsent_core.errors import DataError
+
+_ATTRIBUTES = ("product_attributes", "user_attributes", "features")
 
 
 class RatingClassifier(ClassifierMixin, BaseEstimator):
@@ -29,6 +34,11 @@ class RatingClassifier(ClassifierMixin, BaseEstimator):
         self,
         preset: str = "fast",
         *,
+        product_attributes: Names = None,
+        user_attributes: Names = None,
+        features: Names = None,
+        products: Source | None = None,
+        users: Source | None = None,
         without: Iterable[str] = (),
         encoder: str | None = None,
         epochs: int | None = None,
@@ -38,6 +48,8 @@ class RatingClassifier(ClassifierMixin, BaseEstimator):
         read: ReadOptions | None = None,
     ) -> None:
         self.preset, self.without, self.encoder, self.epochs = preset, without, encoder, epochs
+        self.product_attributes, self.user_attributes = product_attributes, user_attributes
+        self.features, self.products, self.users = features, products, users
         self.seed, self.config, self.device, self.read = seed, config, device, read
 
     def __sklearn_tags__(self) -> Any:
@@ -56,9 +68,9 @@ class RatingClassifier(ClassifierMixin, BaseEstimator):
             without.add("graph")
         elif "graph" not in without and not {"user", "product"} <= set(table):
             raise DataError("X needs both a user and a product, or neither. Name the other in read=.")
-        names = ("preset", "encoder", "epochs", "seed", "config", "device")
+        names = ("preset", "encoder", "epochs", "seed", "config", "device", "products", "users", *_ATTRIBUTES)
         rated = table.assign(rating=self._ratings[pd.Index(self.classes_).get_indexer(labels)], split="train")
-        read = ReadOptions(unrated="none", **{f"{role}_col": role for role in [*table, "rating"]})  # type: ignore[arg-type]
+        read = ReadOptions(unrated="none", **{f"{role}_col": role for role in [*columns, "rating"]})  # type: ignore[arg-type]
         self.model_ = train(rated, without=without or None, read=read, **{n: getattr(self, n) for n in names})
         return self
 
@@ -103,9 +115,11 @@ class RatingClassifier(ClassifierMixin, BaseEstimator):
     def _reviews(self, X: Data, columns: dict[str, list[str]]) -> tuple[pd.DataFrame, dict[str, list[str]]]:
         """Only the columns that a model reads, so that a rating or a split in `X` has no effect."""
         texts = X[:, 0] if isinstance(X, np.ndarray) and X.shape[1:] == (1,) else X
-        chunks = list(
-            stream(as_source(texts), self.read or ReadOptions(), UNRATED, Conventions(columns), rows=10_000)
-        )
+        asked = (getattr(self, parameter) or () for parameter in _ATTRIBUTES)
+        further = tuple(name for names in asked for name in ([names] if isinstance(names, str) else names))
+        conventions = Conventions(columns, attributes=further)
+        chunks = list(stream(as_source(texts), self.read or ReadOptions(), UNRATED, conventions, rows=10_000))
         table, found = pd.concat(chunk.cells for chunk in chunks), chunks[0].columns
         table = table.assign(date=pd.to_datetime(table["date"], unit="D"))
-        return table[list(found)], {role: list(map(str, names)) for role, names in found.items()}
+        table = table[list(found)].rename(columns={cell_column(name): name for name in further})
+        return table, {role: list(map(str, names)) for role, names in found.items() if role in UNRATED}

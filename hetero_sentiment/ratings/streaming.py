@@ -16,6 +16,7 @@ from hetero_sentiment.reviews.options import ReadOptions
 from hetero_sentiment.reviews.ratings import rating_label
 from hetero_sentiment.reviews.reading import UNRATED, Chunk, stream
 from hetero_sentiment.reviews.sources import Source
+from hsent_core.errors import DataError
 from hsent_core.tables import beside
 from hsent_core.workers import Workers
 
@@ -29,7 +30,17 @@ def chunks_to_predict(
     predictor: Predictor, source: Source, read: ReadOptions, conventions: Conventions, warned: set[str]
 ) -> Iterator[Chunk]:
     """With warnings of ids that the model cannot use. `warned` keeps each to one time."""
-    for chunk in stream(source, read, UNRATED, conventions, rows=ROWS_AT_ONCE):
+    reads_text = predictor.family.has("text")
+    is_optional = not reads_text or getattr(predictor.network, "textless", None)
+    wanted = {**UNRATED, "text": None} if is_optional else UNRATED
+    for chunk in stream(source, read, wanted, conventions, rows=ROWS_AT_ONCE):
+        if chunk.first == 1 and not chunk.columns.keys() & {"text", *SIDES}:
+            raise DataError(
+                f"{chunk.file} has no text column, and no user or product. Name it with --text-col. "
+                f"Its columns are {', '.join(map(str, chunk.flat.columns[:20]))}."
+            )
+        if chunk.first == 1 and reads_text and "text" not in chunk.columns:
+            log.info("There is no text column (--text-col), so the ratings rest on the user and the product")
         if chunk.first == 1 and predictor.family.has("graph") and chunk.given.shape[1] > 1:
             for side in set(SIDES) - warned:
                 ids = set(chunk.cells[side].tolist()) - {""}

@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from hetero_sentiment.reviews.attributes import cell_column
+from hetero_sentiment.reviews.conventions import Conventions
 from hetero_sentiment.reviews.dates import infer_order, parse_dates
 from hsent_core.errors import DataError
 from hsent_core.tables import cell_text
@@ -58,15 +60,18 @@ def text_cells(
     return pd.DataFrame(cells, index=frame.index, dtype=object)
 
 
-def from_records(records: Sequence[Mapping[str, Any]], *, placeholders: bool) -> pd.DataFrame:
-    """Reviews to predict, from records with a `user`, `product`, `text` and `date`.
+def from_records(records: Sequence[Mapping[str, Any]], conventions: Conventions) -> pd.DataFrame:
+    """Reviews to predict, from records with a `user`, `product`, `text`, `date` and any attributes.
 
     They are read as a table's rows would be, without the milliseconds that finding its columns takes.
     """
     cells = {
         role: [clean_text(one.get(role)) for one in records] for role in ("user", "product", "text", "date")
     }
-    if placeholders:
+    cells |= {
+        cell_column(name): [clean_text(one.get(name)) for one in records] for name in conventions.attributes
+    }
+    if conventions.placeholders:
         cells["user"] = _without_placeholders(cells["user"])
     days = DateReader(None)(pd.Series(cells.pop("date"), dtype=object), "the reviews")
     columns = {role: pd.Series(column, dtype=object) for role, column in cells.items()}

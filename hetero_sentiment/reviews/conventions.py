@@ -17,3 +17,5 @@ class Conventions:
     """Whether a name such as "Anonymous" stands for no user."""
     by_day: bool = True
     """Whether the day is part of what makes two signed reviews the same."""
+    attributes: tuple[str, ...] = ()
+    """The further columns that are read, where a table has them."""

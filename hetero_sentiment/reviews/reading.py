@@ -5,16 +5,17 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from hetero_sentiment.reviews.attributes import cell_column
 from hetero_sentiment.reviews.cells import DateReader, text_cells
 from hetero_sentiment.reviews.columns import Wanted, expected_names, find_columns
 from hetero_sentiment.reviews.conventions import Conventions
 from hetero_sentiment.reviews.options import ReadOptions
 from hetero_sentiment.reviews.skipped import Skipped
 from hetero_sentiment.reviews.sources import Source, iter_parts, source_name
-from hsent_core.errors import DataError
+from hsent_core.errors import DataError, UsageError
 from hsent_core.progress import Progress, silent
 from hsent_core.tables import Request, flatten
-from hsent_core.tables.columns import Columns
+from hsent_core.tables.columns import Columns, named
 
 TEXT_ONLY: Wanted = {"text": ""}
 UNRATED: Wanted = {"user": None, "product": None, "text": "", "date": None}
@@ -63,8 +64,9 @@ def read_chunks(
         columns = None
         for frame in part.frames:
             flat = flatten(frame)
-            columns = columns or find_columns(flat, part.name, wanted, options, conventions)
-            cells = text_cells(flat, columns, wanted, placeholders=conventions.placeholders)
+            columns = columns or _columns(flat, part.name, wanted, options, conventions)
+            roles = [*wanted, *map(cell_column, conventions.attributes)]
+            cells = text_cells(flat, columns, roles, placeholders=conventions.placeholders)
             yield Chunk(
                 part.name,
                 first,
@@ -74,6 +76,18 @@ def read_chunks(
                 cells.assign(split=part.split) if part.split else cells,
             )
             first += len(frame)
+
+
+def _columns(
+    flat: pd.DataFrame, source: str, wanted: Wanted, options: ReadOptions, conventions: Conventions
+) -> Columns:
+    columns = find_columns(flat, source, wanted, options, conventions)
+    for name in conventions.attributes:
+        if found := named(list(flat.columns), [name])[:1]:
+            if role := next((role for role in ("rating", "split") if columns.get(role) == found), None):
+                raise UsageError(f'"{name}" is the {role} of {source}, so it cannot be an attribute too.')
+            columns[cell_column(name)] = found
+    return columns
 
 
 def stream(

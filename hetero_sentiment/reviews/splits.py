@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from hetero_sentiment.reviews.options import SPLIT_METHODS
 from hsent_core.errors import DataError, UsageError
 
+SPLITS = ("train", "dev", "test")
 SPLIT_NAMES = {
     **dict.fromkeys(["train", "training"], "train"),
     **dict.fromkeys(["dev", "development", "val", "valid", "validation"], "dev"),

@@ -27,4 +27,5 @@ def summarize(reviews: Reviews) -> dict[str, Any]:
         "synthetic": reviews.synthetic,
         "columns": {role: reviews.conventions.columns.get(role, []) for role in ROLES},
         "dated": int(table["date"].notna().sum()),
+        "attributes": reviews.suggested,
     }

@@ -13,7 +13,7 @@ from fastapi.security import HTTPBearer
 from hetero_sentiment.analysis.report.templates import templates
 from hetero_sentiment.opinions.tagger import OpinionTagger
 from hetero_sentiment.service import answers
-from hetero_sentiment.service.bodies import MAX_TEXTS, Documents, Review, Reviews, Texts
+from hetero_sentiment.service.bodies import MAX_TEXTS, Documents, Texts, review_bodies
 from hetero_sentiment.service.guard import Guard
 from hsent_core.errors import HsentError
 from keyext import KeyphraseExtractor
@@ -43,6 +43,7 @@ def make_app(
     app.exception_handler(RequestValidationError)(_invalid)
     app.exception_handler(HsentError)(lambda _, error: JSONResponse({"detail": str(error)}, 422))
     bearer = [Depends(HTTPBearer(auto_error=False))]  # For the schema. `Guard` does the checking.
+    review_body, reviews_body = review_bodies(model.attributes if model else ())
     turn = Lock()  # One request's work already fills the cores.
 
     def rating_model() -> "RatingModel":
@@ -66,16 +67,18 @@ def make_app(
         return {"status": "ok", "version": app.version}
 
     @app.post("/v1/predict", response_model=answers.Predictions, dependencies=bearer)
-    def predict(body: Reviews) -> dict[str, Any]:
+    def predict(body: reviews_body) -> dict[str, Any]:  # type: ignore[valid-type]
         """Each review's likeliest and expected rating, and the probability of each rating."""
         with turn:
-            return {"predictions": rating_model().predict_records(list(map(_cells, body.reviews)))}
+            return {"predictions": rating_model().predict_records(_cells(body)["reviews"])}
 
     @app.post("/v1/explain", response_model=answers.Explanation, dependencies=bearer)
-    def explain(body: Review) -> dict[str, Any]:
+    def explain(body: review_body) -> dict[str, Any]:  # type: ignore[valid-type]
         """As `hsent explain --json`."""
         with turn:
-            return rating_model().explain(**_cells(body))
+            cells = _cells(body)
+            roles = {role: cells.pop(role) for role in ("text", "user", "product", "date")}
+            return rating_model().explain(**roles, attributes=cells)
 
     @app.post("/v1/opinions", response_model=answers.Opinions, dependencies=bearer)
     def opinions(body: Texts) -> dict[str, Any]:
@@ -100,8 +103,8 @@ def make_app(
     return app
 
 
-def _cells(review: Review) -> dict[str, str]:
-    return {name: "" if value is None else str(value) for name, value in review}
+def _cells(body: Any) -> dict[str, Any]:
+    return body.model_dump(by_alias=True)
 
 
 def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:

@@ -1,9 +1,10 @@
 """The bodies of the requests. An unknown field is an error, so none can name a file or a model."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, create_model
 
 MAX_TEXTS, MAX_CHARACTERS = 256, 100_000
 
@@ -23,14 +24,19 @@ class _Body(BaseModel):
 
 
 class Review(_Body):
-    text: Text = Field(examples=["Great screen, but the battery is awful."])
+    text: Text | None = Field(None, examples=["Great screen, but the battery is awful."])
     user: Text | int | None = None
     product: Text | int | None = None
     date: Date | None = Field(None, description="In ISO form, such as 2024-03-01")
 
 
-class Reviews(_Body):
-    reviews: list[Review] = Field(max_length=MAX_TEXTS, examples=[[{"text": "Great screen."}]])
+def review_bodies(attributes: Iterable[str]) -> tuple[Any, Any]:
+    """The bodies of one review and of several, with a field for each of a model's attributes."""
+    cell = Text | bool | int | FiniteFloat | Annotated[list[Text], Field(max_length=100)] | None
+    fields: dict = {f"attribute{n}": (cell, Field(None, alias=name)) for n, name in enumerate(attributes)}
+    review: Any = create_model("Review", __base__=Review, **fields)
+    listed = Field(max_length=MAX_TEXTS, examples=[[{"text": "Great screen."}]])
+    return review, create_model("Reviews", __base__=_Body, reviews=(list[review], listed))
 
 
 class Texts(_Body):

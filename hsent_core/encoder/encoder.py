@@ -14,11 +14,13 @@ from tokenizers import Encoding, Tokenizer
 from hsent_core import DEFAULT_ENCODER
 from hsent_core.encoder.checkpoint import Checkpoint
 from hsent_core.encoder.hardware import choose_device, choose_precision
-from hsent_core.encoder.windows import TokenIds, Vectors, Window, cut, padded
-from hsent_core.errors import DataError, first_line
+from hsent_core.encoder.windows import TokenIds, Vectors, Window, cut, padded, unit
+from hsent_core.errors import DataError, HsentError, first_line
 from hsent_core.progress import Progress, silent
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_PROBES = ("Good.", "The soup was cold, and we waited for an hour before anyone came to our table.")
+_AGREEMENT = 0.99
 _TEXTS_AT_ONCE = 256
 _WINDOWS_AT_ONCE = {"cpu": 128, "cuda": 1024}
 
@@ -100,7 +102,25 @@ class Encoder:
         from hsent_core.encoder.torch_backend import TorchEncoder
 
         precision = "float32" if self.precision == "int8" else self.precision
-        return TorchEncoder(self.checkpoint, precision, self.device).token_vectors
+        backend = TorchEncoder(self.checkpoint, precision, self.device).token_vectors
+        if self.device == "cuda":
+            self.check(backend)
+        return backend
+
+    def check(self, backend: Callable[[Sequence[TokenIds]], list[Vectors]]) -> None:
+        """Refuse a back end whose vectors for a short, padded batch are not those of the CPU in float32."""
+        from hsent_core.encoder.torch_backend import TorchEncoder
+
+        windows = self.token_ids(_PROBES, size=64, ending=0)
+        found, wanted = (
+            backend(windows),
+            TorchEncoder(self.checkpoint, "float32", "cpu").token_vectors(windows),
+        )
+        cosines = (unit(np.concatenate(found)) * unit(np.concatenate(wanted))).sum(1)
+        if not cosines.mean() > _AGREEMENT:
+            raise HsentError(
+                f"The GPU's vectors differ from the CPU's (cosine {cosines.mean():.3f}). Pass --device cpu."
+            )
 
     def _run(self, texts: Iterable[str], size: int | None) -> Iterator[tuple[_Piece, Vectors]]:
         pieces = self._pieces(texts, self._room(size))

@@ -9,6 +9,7 @@ from itertools import chain
 from hsent_core.errors import UsageError
 from keyext.documents import DocumentLike, Span, batches
 from keyext.text.cleaning import CleanText, clean
+from keyext.text.indexing import indexed, with_signed_names
 from keyext.text.languages import Language, get_language
 from keyext.text.names import find_names
 from keyext.text.readable import readable
@@ -107,6 +108,11 @@ def terms(words: Words, language: Language) -> Iterator[Range]:
     return readable(words, nested_phrases(words, language), language.code)
 
 
+def index_terms(words: Words, language: Language) -> Iterator[Range]:
+    """The terms, less the stumps of names, a genre's boilerplate and the labels of links."""
+    return indexed(words, terms(words, language), language.code)
+
+
 def _by_shape(words: Words, language: Language) -> Iterator[Range]:
     shape = _NESTED_ADJECTIVES_LAST if language.adjectives_follow else _NESTED
     for first in re.finditer(f"(?=([JNPGDR][JNPGDCSO]{{0,{_LONGEST_NESTED - 1}}}))", words.kinds):
@@ -140,6 +146,7 @@ GRAMMARS: dict[str, Callable[[Words, Language], Iterator[Range]]] = {
     "pattern": noun_phrases,
     "nested": nested_phrases,
     "terms": terms,
+    "index-terms": index_terms,
     "noun-chunks": noun_chunks,
 }
 
@@ -186,6 +193,7 @@ class CandidateFinder:
         ranges: Iterator[Range]
         if self._phrases is None:
             words = separate_acronyms(merge_spellings(words, language.code), language.is_word)
+            words = with_signed_names(words) if self._grammar is index_terms else words
             ranges = (r for r in self._grammar(words, language) if _is_a_term(words, *r))
         else:
             ranges = words.find(self._phrases)
@@ -202,4 +210,5 @@ def _is_a_term(words: Words, start: int, end: int) -> bool:
     if any(len(key) > 2 for key in words.keys[start:end]):
         return True
     spelling = words.spelling(start, end)
-    return end - start == 1 and "." not in spelling and len(spelling) > (1 if spelling.isupper() else 2)
+    is_short_name = spelling.isupper() or spelling[0] in "+#"
+    return end - start == 1 and "." not in spelling and len(spelling) > (1 if is_short_name else 2)

@@ -94,6 +94,10 @@ def readable(words: Words, ranges: Iterable[Range], lang: str) -> Iterator[Range
     yield from (place for key, places in parts.items() if key in whole for place in places)
 
 
+def is_date(word: str, lang: str) -> bool:
+    return word.lower() in _word_lists(lang).dates
+
+
 def _bad_starts(words: Words, lower: list[str], lists: _WordLists) -> Iterator[int]:
     for at, word in enumerate(lower):
         is_unit = at and word.removesuffix("s") in lists.units and _NUMBER.fullmatch(lower[at - 1])

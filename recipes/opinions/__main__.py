@@ -2,6 +2,7 @@
 
 import logging
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 
@@ -10,8 +11,9 @@ from hetero_sentiment.opinions.network import Network
 from hetero_sentiment.opinions.storage import TaggerFolder, write_tagger
 from hsent_core import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from hsent_core.encoder import Encoder
+from hsent_core.encoder.adapters import Weights
 from recipes.opinions import training
-from recipes.opinions.calibration import Encoded, calibrated, principal_axes, shortened
+from recipes.opinions.calibration import Encoded, calibrated, shortened
 from recipes.opinions.clauses import real_clauses
 from recipes.opinions.corpus import KEPT_BACK, LEFT_OUT, labelled_sets, read_corpus
 
@@ -35,31 +37,34 @@ def main(data: Path, out: Path) -> None:
     kept_back = [one for domain, one in labelled if domain in KEPT_BACK]
     corpus = corpus[~corpus["domain"].isin(KEPT_BACK)]
 
-    english = training.english(data, corpus, real, out / "english.checkpoint")
-    varied = Encoded(real[::3], review_encoder(english, DEFAULT_ENCODER, out / "english"))
-    axes = principal_axes(english.weights()[1], varied.clauses())
-    finish(english, DEFAULT_ENCODER, out / "english", axes, kept_back, data)
-    multilingual = training.multilingual(data, corpus, real, english, out / "multilingual.checkpoint")
-    finish(multilingual, MULTILINGUAL_ENCODER, out / "multilingual", axes, kept_back, data)
+    if not (out / "english").exists():
+        english = training.english(data, corpus, real, out / "english.checkpoint")
+        heads = calibrated_heads(english, DEFAULT_ENCODER, "english", kept_back, data)
+        varied = Encoded(real[::3], review_encoder(english, DEFAULT_ENCODER))
+        write_tagger(
+            out / "english", DEFAULT_ENCODER, english.weights()[0], shortened(heads, varied.clauses())
+        )
+    teacher = TaggerFolder.open(out / "english")
+    multilingual = training.multilingual(data, corpus, real, teacher, out / "multilingual.checkpoint")
+    heads = calibrated_heads(multilingual, MULTILINGUAL_ENCODER, "multilingual", kept_back, data)
+    write_tagger(out / "multilingual", MULTILINGUAL_ENCODER, multilingual.weights()[0], heads)
 
 
-def review_encoder(network: Network, base: str, folder: Path) -> Encoder:
+def review_encoder(network: Network, base: str) -> Encoder:
     """As users get it, through the adapter's rounding."""
-    write_tagger(folder, base, *network.weights())
-    return Encoder(TaggerFolder.open(folder).encoder(), precision="float32")
+    with TemporaryDirectory() as folder:
+        write_tagger(path := Path(folder, "tagger"), base, *network.weights())
+        return Encoder(TaggerFolder.open(path).encoder(), precision="float32")
 
 
-def finish(
-    network: Network, base: str, folder: Path, axes: dict, clauses: list[Labelled], data: Path
-) -> None:
-    dev = labelled_sets(data, _TERMS[folder.name], "dev")
+def calibrated_heads(network: Network, base: str, name: str, clauses: list[Labelled], data: Path) -> Weights:
+    dev = labelled_sets(data, _TERMS[name], "dev")
     terms = [
         Labelled(text, [Aspect(one["start"], one["end"], one["polarity"]) for one in aspects])
         for text, aspects in dev.loc[~dev["domain"].isin(LEFT_OUT), ["text", "aspects"]].to_numpy()
     ]
-    encoder, (tuned, heads) = review_encoder(network, base, folder), network.weights()
-    heads = dict(calibrated(heads, Encoded(clauses, encoder), Encoded(terms, encoder)))
-    write_tagger(folder, base, tuned, shortened(heads, axes))
+    encoder = review_encoder(network, base)
+    return calibrated(network.weights()[1], Encoded(clauses, encoder), Encoded(terms, encoder))
 
 
 if __name__ == "__main__":

@@ -76,15 +76,14 @@ def calibrated(heads: Weights, clauses: Encoded, terms: Encoded) -> Weights:
     return heads
 
 
-def principal_axes(heads: Weights, clauses: Floats) -> dict[str, Floats]:
-    """Of each kind of vector. Both taggers take the same, so that their clauses can be compared."""
-    vectors = {head: unit(Heads(heads).logits(head, clauses)) for head in VECTOR_HEADS}
-    return {head: np.linalg.eigh(own.T @ own)[1][:, ::-1][:, :_DIMENSIONS].T for head, own in vectors.items()}
-
-
-def shortened(heads: Weights, axes: dict[str, Floats]) -> Weights:
-    names = [(head, f"{head}.{part}") for head in VECTOR_HEADS for part in ("weight", "bias")]
-    return {**heads, **{name: axes[head] @ heads[name] for head, name in names}}
+def shortened(heads: Weights, clauses: Floats) -> Weights:
+    """Each kind of vector, along its principal axes over the clauses."""
+    short = dict(heads)
+    for head in VECTOR_HEADS:
+        vectors = unit(Heads(heads).logits(head, clauses))
+        axes = np.linalg.eigh(vectors.T @ vectors)[1][:, ::-1][:, :_DIMENSIONS].T
+        short |= {name: axes @ heads[name] for name in (f"{head}.weight", f"{head}.bias")}
+    return short
 
 
 def _tempered(heads: Weights, texts: Encoded) -> Weights:

@@ -6,7 +6,9 @@ from math import ceil
 import numpy as np
 import pandas as pd
 
+from hetero_sentiment.opinions.batches import Tokens
 from hetero_sentiment.opinions.labels import STARS, VECTOR_HEADS, Aspect, Example, Labelled, examples
+from hetero_sentiment.opinions.network import Network
 from hsent_core.encoder import Encoder, Vectors, unit
 from recipes.opinions.contrasts import contrasts
 from recipes.opinions.swaps import Swapper
@@ -19,6 +21,7 @@ _FOR_INTENTS = 1.3
 _CONTRASTS = 15_000
 _SWAPS = {"dmaste": 0.45, "semeval14": 0.15}  # The share of their turns in which terms are swapped.
 _PLAIN_SHARE = 0.65
+_SHOWN = 4000
 
 
 def of_terms(corpus: pd.DataFrame, repeats: dict[str, float], only_polarity: set[str]) -> Weighted:
@@ -86,3 +89,17 @@ def add_vectors(taught: list[Example], plain: Encoder, *, english: bool = True) 
             example.targets.setdefault(head, np.zeros((len(example.clauses), len(vector)), "f2"))[row] = (
                 vector
             )
+
+
+def turn_vectors(taught: list[Example], teacher: Network, encoder: Encoder) -> None:
+    """Turns the targets of `add_vectors` onto the teacher's axes, by the first examples, all English."""
+    named = [one for one in taught if VECTOR_HEADS[0] in one.targets]
+    shown = named[:_SHOWN]
+    answers = teacher.predict(shown, Tokens(shown, encoder))
+    for head in VECTOR_HEADS:
+        ours = np.concatenate([one.targets[head] for one in shown], dtype=np.float32)
+        theirs = np.concatenate([answer[head] for answer in answers])
+        left, _, right = np.linalg.svd(ours.T @ theirs, full_matrices=False)  # Orthogonal Procrustes.
+        turn = left @ right
+        for one in named:
+            one.targets[head] = unit(one.targets[head] @ turn).astype("f2")

@@ -11,11 +11,13 @@ import torch
 from hetero_sentiment.opinions.batches import Tokens
 from hetero_sentiment.opinions.labels import Example, Labelled
 from hetero_sentiment.opinions.network import Network, Schedule
+from hetero_sentiment.opinions.storage import TaggerFolder
 from hsent_core import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from hsent_core.encoder import Encoder
+from hsent_core.encoder.adapters import Weights
 from recipes.opinions.answers import bare_topics, clauses_alone, under_questions
 from recipes.opinions.clauses import synthetic_clauses, written
-from recipes.opinions.examples import add_vectors, of_clauses, of_ratings, of_terms
+from recipes.opinions.examples import add_vectors, of_clauses, of_ratings, of_terms, turn_vectors
 from recipes.opinions.translations import of_translations
 
 _ONLY_POLARITY = {"oats/food", "mabsa/food", "mabsa/restaurant", "mabsa/laptop"}
@@ -43,8 +45,11 @@ def english(data: Path, corpus: pd.DataFrame, real: list[Labelled], checkpoint: 
 
 
 def multilingual(
-    data: Path, corpus: pd.DataFrame, real: list[Labelled], teacher: Network, checkpoint: Path
+    data: Path, corpus: pd.DataFrame, real: list[Labelled], english: TaggerFolder, checkpoint: Path
 ) -> Network:
+    """It starts with the English tagger's heads, and learns vectors that can be compared with that one's."""
+    heads = english.decoder.heads.weights
+
     def taught() -> list[tuple[Example, float]]:
         plain, synthetic = Encoder(DEFAULT_ENCODER), synthetic_clauses(data)
         weighted = [
@@ -60,16 +65,23 @@ def multilingual(
             of_clauses((one for lang in ("de", "es", "fr", "nl", "pt") for one in written(lang)), 3)
         )
         add_vectors([example for example, _ in foreign], plain, english=False)
-        return [*weighted, *foreign, *of_translations(corpus, teacher, plain, 1.3)]
+        reader = Encoder(english.encoder())
+        teacher = Network(reader, heads)
+        turn_vectors([example for example, _ in weighted + foreign], teacher, reader)
+        return [*weighted, *foreign, *of_translations(corpus, teacher, reader, 1.3)]
 
-    return _trained(MULTILINGUAL_ENCODER, taught, Schedule(2e-4, 768, frozen_layers=6), checkpoint)
+    return _trained(MULTILINGUAL_ENCODER, taught, Schedule(2e-4, 768, frozen_layers=6), checkpoint, heads)
 
 
 def _trained(
-    name: str, taught: Callable[[], list[tuple[Example, float]]], schedule: Schedule, checkpoint: Path
+    name: str,
+    taught: Callable[[], list[tuple[Example, float]]],
+    schedule: Schedule,
+    checkpoint: Path,
+    heads: Weights | None = None,
 ) -> Network:
     encoder, finished = Encoder(name), checkpoint.with_suffix(".weights")
-    network = Network(encoder)
+    network = Network(encoder, heads)
     if not finished.exists():
         examples, repeats = zip(*taught(), strict=True)
         tokens = Tokens(examples, encoder)

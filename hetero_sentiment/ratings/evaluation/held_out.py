@@ -5,11 +5,9 @@ import logging
 import numpy as np
 import pandas as pd
 
-from hetero_sentiment.reviews.splits import fingerprints
+from hetero_sentiment.reviews.splits import SPLITS, fingerprints
 from hetero_sentiment.reviews.table import Reviews
 from hsent_core.errors import DataError, UsageError
-
-SPLITS = ("train", "dev", "test")
 
 log = logging.getLogger(__name__)
 

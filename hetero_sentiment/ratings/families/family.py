@@ -1,13 +1,14 @@
 """What training and inference need to know of a rating model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from hetero_sentiment.graph.blocks import Hops
 from hetero_sentiment.graph.heterograph import ReviewGraph
 from hetero_sentiment.graph.sampling import Query
 from hetero_sentiment.ratings import settings
@@ -40,7 +41,9 @@ class Stage:
     reads_encoder: bool = False
     """Whether the network gets the encoder's output. With `fine_tune`, the encoder learns too."""
     submodule: str = ""
-    """Train only this small part, without the graph. It is left out of checkpoints and the history."""
+    """Train only this small part. It is left out of checkpoints and the history."""
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    """The settings that differ for the `submodule`."""
     soap: bool = False
     """Use SOAP in place of AdamW, which suits a network of small matrices."""
     weight_decay: float = 0.05
@@ -55,8 +58,10 @@ class Family(ABC):
     """A kind of rating model: its settings, what it reads, its network and its stages of training."""
 
     Settings: ClassVar[Any] = settings.Settings
-    inputs: tuple[str, ...] = ("graph", "text", "dates")
+    inputs: tuple[str, ...] = ("graph", "text", "dates", "attributes")
     """What it can read. There are also "ngrams" and "aspects"."""
+    hops = 0
+    """How many blocks of sampled neighbours its network gets."""
     text_input: TextInput | None = TextInput()
     """None if the network reads only the text's scores, which are made from the encoder's output too."""
     calibrated = True
@@ -72,14 +77,16 @@ class Family(ABC):
         """The settings whose defaults depend on those that the user chose."""
         return {}
 
-    @abstractmethod
-    def sampler(self, graph: ReviewGraph | None, scale: Scale) -> Callable[[Query], Any]:
-        """What turns some reviews into the network's `batch`."""
+    def sampler(self, graph: ReviewGraph, scale: Scale) -> Callable[[Query], Any]:
+        """What turns some reviews into the network's `batch`, which is by default a `Batch`."""
+        return Hops(graph, self.hops, nodes=self.has("graph"), rated=True)
 
     @abstractmethod
     def network(self, graph: ReviewGraph, scale: Scale, text_width: int) -> nn.Module:
-        """An untrained module whose `forward(batch, text)` gives an `Output`. `graph` only gives its sizes.
+        """An untrained module whose `forward(batch, text)` gives an `Output`.
 
+        Of `graph`, read only its `sizes` and `relations`, since its edges change with `update` and `forget`.
+        `text_width` is 0, and `text` None, if the model has no text.
         A vector for each user or product belongs in an `nn.Embedding` named `nodes.user` or `nodes.product`,
         where `forget` and `update` look for it.
         """

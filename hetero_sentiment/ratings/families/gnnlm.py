@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import torch
 from pydantic import Field, NonNegativeInt, PositiveInt
 from torch import Tensor, nn
 
-from hetero_sentiment.graph.blocks import Batch, sample_hops
+from hetero_sentiment.graph.blocks import Batch, Hops
 from hetero_sentiment.graph.heterograph import ReviewGraph
 from hetero_sentiment.graph.plain_sage import LAYERS, PlainSage
 from hetero_sentiment.graph.sampling import Query
@@ -83,8 +82,8 @@ class Gnnlm(Family):
     def defaults(chosen: dict[str, Any]) -> dict[str, Any]:
         return {"epochs": 100 if "text" in chosen["without"] else 10}
 
-    def sampler(self, graph: ReviewGraph | None, scale: Scale) -> Callable[[Query], Batch]:
-        return partial(sample_hops, graph, LAYERS)
+    def sampler(self, graph: ReviewGraph, scale: Scale) -> Callable[[Query], Batch]:
+        return Hops(graph, LAYERS, nodes=self.has("graph"), rated=False)
 
     def network(self, graph: ReviewGraph, scale: Scale, text_width: int) -> nn.Module:
         nodes = graph.sizes if self.has("graph") else None
@@ -111,7 +110,7 @@ class TunedGnnlm(Gnnlm):
         learning_rate: Rate = 3e-3
         fanout: int = Field(10, ge=1, le=1024)
 
-    inputs, text_input, calibrated = Family.inputs, TextInput(), True
+    inputs, text_input, calibrated = ("graph", "text", "dates"), TextInput(), True
 
     @staticmethod
     def defaults(chosen: dict[str, Any]) -> dict[str, Any]:

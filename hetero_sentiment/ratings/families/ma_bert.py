@@ -4,19 +4,16 @@ docs/rating-methods.md says where ours departs from the authors' code.
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Literal
 
 import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
-from hetero_sentiment.graph.blocks import Batch, sample_hops
+from hetero_sentiment.graph.blocks import Batch
 from hetero_sentiment.graph.edges import SIDES, UNSEEN
 from hetero_sentiment.graph.heterograph import ReviewGraph
-from hetero_sentiment.graph.sampling import Query
 from hetero_sentiment.ratings.families.family import Family, Output, Stage, TextInput
 from hetero_sentiment.ratings.features.dates import date_features, date_quantiles
 from hetero_sentiment.ratings.settings import Rate, Settings
@@ -94,10 +91,8 @@ class MaBert(Family):
         node_dropout: float = Field(0.05, ge=0, le=0.9)
         attribute_layers: PositiveInt = 6
 
+    inputs = ("graph", "text", "dates")
     text_input, inference_batch = TextInput("none", ending=0.5), 8
-
-    def sampler(self, graph: ReviewGraph | None, scale: Scale) -> Callable[[Query], Batch]:
-        return partial(sample_hops, graph, 0)
 
     def network(self, graph: ReviewGraph, scale: Scale, text_width: int) -> nn.Module:
         if not text_width:

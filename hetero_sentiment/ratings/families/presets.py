@@ -1,6 +1,7 @@
 """From a preset's name and the user's settings to a family."""
 
 import difflib
+import inspect
 import logging
 from pkgutil import resolve_name
 from typing import Any
@@ -11,6 +12,8 @@ from hetero_sentiment.ratings.families import PRESETS
 from hetero_sentiment.ratings.families.family import Family
 from hsent_core.errors import UsageError, first_line
 
+OWN = "family "  # With its name, the preset of a family that is the caller's own.
+
 log = logging.getLogger(__name__)
 
 
@@ -20,9 +23,28 @@ def family_class(preset: str) -> type[Family]:
     return resolve_name(f"{__package__}.{PRESETS[preset]}")
 
 
-def family_for(chosen: dict[str, Any]) -> Family:
+def stored_family(preset: str, own: type[Family] | None) -> type[Family]:
+    """A folder only names its family. The caller brings the code."""
+    if own and not preset.startswith(OWN):
+        raise UsageError(f"This model is of the preset {preset}. Load it without family=.")
+    if preset.startswith(OWN) and not own:
+        name = preset.removeprefix(OWN)
+        raise UsageError(
+            f"This model is of the family {name}, whose code a folder does not hold. "
+            f"Open it in Python, with RatingModel.load(folder, family={name})."
+        )
+    return checked_family(own) if own else family_class(preset)
+
+
+def checked_family(kind: Any) -> type[Family]:
+    if not (isinstance(kind, type) and issubclass(kind, Family)) or inspect.isabstract(kind):
+        raise UsageError("family= takes a subclass of Family that has a network method, and no instance.")
+    return kind
+
+
+def family_for(chosen: dict[str, Any], kind: type[Family] | None = None) -> Family:
     """One file of settings can serve several presets, so each passes over those that only others have."""
-    kind = family_class(str(chosen["preset"]))
+    kind = kind or family_class(str(chosen["preset"]))
     own = kind.Settings.model_fields
     for name in sorted(chosen.keys() - own.keys()):
         if not any(name in family_class(preset).Settings.model_fields for preset in PRESETS):

@@ -1,7 +1,9 @@
 """Our rating model, behind `fast` and `best`: text scores and a graph of rated edges, in an ordinal head."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,12 +16,15 @@ from hetero_sentiment.graph.averages import content_width
 from hetero_sentiment.graph.edges import SIDES, Edges
 from hetero_sentiment.graph.heterograph import ReviewGraph
 from hetero_sentiment.graph.rated_sampler import LIKENESSES, RatedBatch, RatedSampler
+from hetero_sentiment.graph.siblings import SiblingSage
 from hetero_sentiment.ratings.families.family import Family, Output, Stage, TextInput
 from hetero_sentiment.ratings.features.dates import date_features, date_quantiles
+from hetero_sentiment.ratings.features.text_scores import NO_WORDS
 from hetero_sentiment.ratings.settings import REVIEW_ENCODER, TwoStageSettings
+from hetero_sentiment.reviews.attributes import Attribute
 from hetero_sentiment.reviews.scale import Floats, Scale
 
-_ASPECT_WIDTH = 8
+_ASPECT_WIDTH, _FEATURE_WIDTH = 8, 4
 _MOMENT_WEIGHTS = torch.tensor([2.0, 0.3])
 _MIN_STEPS_AN_EPOCH = 64  # A small data set gets small batches.
 _MANY_REVIEWS = 10_000  # From here on, few steps of SOAP are enough. On small batches they fit the noise.
@@ -39,18 +44,25 @@ class RatedNetwork(nn.Module):
     def __init__(
         self,
         edges: Edges,
+        attributes: Sequence[Attribute],
         scale: Scale,
         *,
         graph: bool,
         sage: bool,
         width: int,
         text_width: int,
-        fallback: bool = False,
+        scored: bool = True,
     ) -> None:
         super().__init__()
-        self.reader = _GraphReader(edges, scale, sage=sage) if graph else None
-        scores = edges.scores.shape[1]
-        inputs = scores + 2 + (self.reader.width if self.reader else 0)
+        self.reader = _GraphReader(edges, attributes, scale, sage=sage) if graph else None
+        self._features = [one for one in attributes if one.owner == "review"]
+        self.features = nn.ModuleList(
+            nn.EmbeddingBag(len(one.values) + 1, _FEATURE_WIDTH, padding_idx=0) for one in self._features
+        )
+        for table in self.features.parameters():
+            table.data *= 0.1
+        self._scores = scores = edges.scores.shape[1] if scored else 0
+        inputs = scores + 2 + (self.reader.width if self.reader else 0) + _FEATURE_WIDTH * len(self.features)
         self.hidden = nn.Linear(inputs, width)
         self.shape = nn.Linear(width, 2 + len(scale))
         self.shortcut = nn.Linear(inputs, 1)
@@ -62,12 +74,10 @@ class RatedNetwork(nn.Module):
         self.shape.bias.data = torch.tensor(start, dtype=torch.float32)
         self.register_buffer("levels", torch.tensor(levels, dtype=torch.float32), persistent=False)
         self.register_buffer("days", date_quantiles(edges.day))
-        # For a review whose user and product are both new. Node dropout shows the rest too few of those.
-        self.fallback = None
-        if graph and fallback and (scores or text_width):
-            self.fallback = RatedNetwork(
-                edges, scale, graph=False, sage=False, width=width, text_width=text_width
-            )
+        self.fallback: RatedNetwork | None = None
+        """For a review whose user and product are both new. Node dropout shows the rest too few of those."""
+        self.textless: RatedNetwork | None = None
+        """For a review without a text."""
 
     def forward(self, batch: RatedBatch, text: Tensor | None) -> Output:
         """`text` (reviews, text_width) is from an encoder in fine-tuning."""
@@ -75,7 +85,9 @@ class RatedNetwork(nn.Module):
         context = date_features(features["day"], self.days)
         if self.reader:
             context = torch.cat([context, self.reader(batch)], 1)
-        inputs = torch.cat([features["scores"], context], 1)
+        for one, table in zip(self._features, self.features, strict=True):
+            context = torch.cat([context, table(features[f"attribute {one.name}"])], 1)
+        inputs = torch.cat([features["scores"][:, : self._scores], context], 1)
         hidden, centre, moments = self.hidden(inputs), 2 * self.shortcut(inputs), None
         if self.tuned and text is not None:
             change, moments = self.tuned(text, context, features["scores"][:, :1].sum(1))
@@ -85,15 +97,17 @@ class RatedNetwork(nn.Module):
         logits = centre * self.levels - sharpness * self.levels**2 + shape[:, 2:]
         if self.fallback and not self.training and features["new"].any():
             logits = torch.where(features["new"][:, None], self.fallback(batch, text).logits, logits)
+        if self.textless and not self.training and (blank := features["scores"][:, -1:] == NO_WORDS).any():
+            logits = torch.where(blank, self.textless(batch, None).logits, logits)
         if self.fallback and self.training and text is not None:
             return Output(logits, (moments, self.fallback(batch, text.detach())))
         return Output(logits, (moments, None))
 
 
 class _GraphReader(nn.Module):
-    """For the user and the product: its averages, a SAGE hop over its reviews, and one over their aspects."""
+    """For the user and the product: its averages, and SAGE over its reviews, aspects and attributes."""
 
-    def __init__(self, edges: Edges, scale: Scale, *, sage: bool) -> None:
+    def __init__(self, edges: Edges, attributes: Sequence[Attribute], scale: Scale, *, sage: bool) -> None:
         super().__init__()
         content, aspects = content_width(edges, scale), edges.aspects.shape[1]
 
@@ -106,18 +120,23 @@ class _GraphReader(nn.Module):
         self.reviews, self.mentions = nn.ModuleDict(reviews), nn.ModuleDict(mentions)
         self.aspects = nn.Parameter(torch.randn(aspects, _ASPECT_WIDTH))
         self.width = 2 * (content + 1) + sum(layer.width for layer in [*reviews.values(), *mentions.values()])
+        self._attributes = [one for one in attributes if one.owner != "review"]
+        self.attributes = nn.ModuleList(SiblingSage(content - 1) for _ in self._attributes)
+        self.width += 2 * SiblingSage.width * len(self.attributes)
 
     def forward(self, batch: RatedBatch) -> Tensor:
         """(reviews, width)."""
         (blocks, features), states = batch, []
         for side in SIDES:
             states.append(own := features[side])
-            if block := blocks.get(f"{side} reviews"):
+            if self.reviews and (block := blocks.get(f"{side} reviews")):
                 states.append(self.reviews[side](block, block.srcdata["averages"], own))
-            if block := blocks.get(f"{side} mentions"):
+            if self.mentions and (block := blocks.get(f"{side} mentions")):
                 states.append(
                     self.mentions[side](block, self.aspects.index_select(0, block.srcdata["id"]), own)
                 )
+        for one, layer in zip(self._attributes, self.attributes, strict=True):
+            states.append(layer(blocks[f"attribute {one.name}"], features[one.owner]))
         return torch.cat(states, 1)
 
 
@@ -150,6 +169,7 @@ class Rated(Family):
         graph_steps: NonNegativeInt = 0
         try_frozen: bool = True
         text_only_head: bool = True
+        graph_only_head: bool = True
 
     inputs = (*Family.inputs, "ngrams", "aspects")
 
@@ -165,14 +185,21 @@ class Rated(Family):
         limit = {} if ("pretrain_epochs" if tuned else "epochs") in chosen else {"graph_steps": 350}
         return limit | ({"fine_tune": True, "epochs": 2} if tuned else {})
 
-    def sampler(self, graph: ReviewGraph | None, scale: Scale) -> RatedSampler:
-        return RatedSampler(graph, scale, sage=self.settings.fanout > 0, dates=self.has("dates"))
+    def sampler(self, graph: ReviewGraph, scale: Scale) -> RatedSampler:
+        return RatedSampler(
+            graph, scale, nodes=self.has("graph"), sage=self.settings.fanout > 0, dates=self.has("dates")
+        )
 
     def network(self, graph: ReviewGraph, scale: Scale, text_width: int) -> nn.Module:
         settings = self.settings
-        sizes = {"width": settings.width, "text_width": text_width, "fallback": settings.text_only_head}
         edges = graph.edges if self.has("dates") else replace(graph.edges, day=graph.edges.day[:0])
-        return RatedNetwork(edges, scale, graph=self.has("graph"), sage=settings.fanout > 0, **sizes)
+        head = partial(RatedNetwork, edges, graph.attributes, scale, width=settings.width)
+        network = head(graph=self.has("graph"), sage=settings.fanout > 0, text_width=text_width)
+        if self.has("graph") and self.has("text") and settings.text_only_head:
+            network.fallback = head(graph=False, sage=False, text_width=text_width)
+        if self.has("graph") and self._has_scores and settings.graph_only_head:
+            network.textless = head(graph=True, sage=False, text_width=0, scored=False)
+        return network
 
     def stages(self, reviews: int) -> list[Stage]:
         settings = self.settings
@@ -184,15 +211,22 @@ class Rated(Family):
                 epochs = min(epochs, math.ceil(settings.graph_steps * size / reviews))
             graph = Stage("graph", epochs, size, 1.5 * settings.graph_learning_rate, soap=True)
             fallback = replace(graph, batch_size=max(size, reviews * epochs // _FALLBACK_STEPS))
-        stages, has_scores = [], self.has("ngrams" if self.reads_encoder else "text")
+        stages, has_scores = [], self._has_scores
         if self.has("graph") and has_scores and settings.text_only_head:
-            stages.append(replace(fallback, name="text alone", submodule="fallback"))
+            graphless = {"without": (*settings.without, "graph")}
+            stages.append(replace(fallback, name="text alone", submodule="fallback", changes=graphless))
+        if self.has("graph") and has_scores and settings.graph_only_head:
+            stages.append(replace(fallback, name="graph alone", submodule="textless", changes={"fanout": 0}))
         if self.has("graph") or has_scores:
             stages.append(graph)
         if self.reads_encoder:
             # After one epoch the encoder has seen every text, and the head would learn to trust it too much.
             stages.append(replace(super().stages(reviews)[0], network_epochs=1))
         return [stage for stage in stages if stage.epochs]
+
+    @property
+    def _has_scores(self) -> bool:
+        return self.has("ngrams" if self.reads_encoder else "text")
 
     def baseline(self) -> Family | None:
         """`fast`, with the same encoder. On a few thousand reviews, fine-tuning may learn too little."""

@@ -14,6 +14,9 @@ from hsent_core.encoder import Vectors, unit
 from hsent_core.progress import Progress
 from hsent_core.workers import Workers
 
+NO_WORDS = -2
+"""The last score, which is the length, of an empty text."""
+
 
 @dataclass(frozen=True)
 class TextScorer:
@@ -79,5 +82,5 @@ class TextScorer:
 def _joined(scores: list[Vectors], texts: Collection[str]) -> Vectors:
     if not scores:
         return np.zeros((len(texts), 0), np.float32)
-    length = np.log1p([len(text.split()) for text in texts]) / 2 - 2
+    length = np.log1p([len(text.split()) for text in texts]) / 2 + NO_WORDS
     return np.column_stack([*scores, length.astype(np.float32)]).astype(np.float32, copy=False)

@@ -30,7 +30,7 @@ Offsets = tuple[int, int]
 def explanation(predictor: Predictor, cells: dict[str, Any], conventions: Conventions) -> dict[str, Any]:
     """What `hsent explain --json` prints. `cells` are read as a row of `predict`'s table would be."""
     try:
-        review = from_records([cells], placeholders=conventions.placeholders)
+        review = from_records([cells], conventions)
     except DataError as error:
         raise DataError(
             f'The date "{cells["date"]}" could be day-first or month-first. Write 2024-01-31.'
@@ -69,7 +69,7 @@ def _parts(predictor: Predictor, edge: Edges, vectors: Vectors | None) -> dict[s
     """The text's part is what a stranger's review of an unknown product would get, above the base rate.
 
     The user and the product share the rest by Shapley's rule: each gets the mean of what it adds
-    when it comes first and when it comes second.
+    when it comes first and when it comes second. Each one's part includes that of its attributes.
     """
 
     def expected(*hide: str) -> float:
@@ -85,6 +85,10 @@ def _parts(predictor: Predictor, edge: Edges, vectors: Vectors | None) -> dict[s
         "user": ((user - neither) + (both - product)) / 2,
         "product": ((product - neither) + (both - user)) / 2,
     }
+    if any(one.owner == "review" for one in predictor.graph.attributes):
+        parts["features"] = neither - (bare := expected(*SIDES, "review"))
+        base = base if predictor.family.has("text") else bare
+        parts["text"] = bare - base
     return {"base": base, "parts": parts}
 
 

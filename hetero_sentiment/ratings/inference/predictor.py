@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import torch
 
+from hetero_sentiment.graph.attribute_nodes import review_codes
 from hetero_sentiment.graph.backend import one_thread
 from hetero_sentiment.graph.edges import SIDES, Edges, Ids, no_aspects
 from hetero_sentiment.graph.heterograph import ReviewGraph, locate
@@ -18,6 +19,7 @@ from hetero_sentiment.ratings.aspects.vocabulary import Vocabulary
 from hetero_sentiment.ratings.families.family import Family, TextInput
 from hetero_sentiment.ratings.features.text_scores import TextScorer
 from hetero_sentiment.ratings.inference.calibration import Calibration
+from hetero_sentiment.reviews.attributes import Attribute
 from hetero_sentiment.reviews.scale import Floats, Scale
 from hetero_sentiment.reviews.splits import fingerprints
 from hsent_core.encoder import Encoder, Vectors
@@ -59,7 +61,7 @@ class Predictor:
 
     @cached_property
     def sampler(self) -> Callable[[Query], Any]:
-        return self.family.sampler(self.graph if self.family.has("graph") else None, self.scale)
+        return self.family.sampler(self.graph, self.scale)
 
     def probabilities(self, table: pd.DataFrame, progress: Progress = silent) -> Floats:
         """(reviews, classes)."""
@@ -76,13 +78,18 @@ class Predictor:
             progress("Predicting", end, len(table))
         return found
 
-    def logits_in_pieces(self, reviews: Edges, encode: Callable[[slice], Vectors | None]) -> Floats:
-        """`logits`, holding the encoder's output for only a few of the rows at a time."""
-        size = self._rows_at_once
-        pieces = (slice(start, start + size) for start in range(0, len(reviews), size))
-        return np.concatenate(
-            [np.zeros((0, len(self.scale))), *(self.logits(reviews[rows], encode(rows)) for rows in pieces)]
-        )
+    def logits_in_pieces(
+        self,
+        reviews: Edges,
+        encode: Callable[[slice], Vectors | None],
+        hidden: Sequence[Sequence[str]] = ((),),
+    ) -> Floats:
+        """`logits` for each of `hidden`, holding the encoder's output for only a few rows at a time."""
+        found = np.zeros((len(hidden), len(reviews), len(self.scale)))
+        for rows in (slice(at, at + self._rows_at_once) for at in range(0, len(reviews), self._rows_at_once)):
+            vectors = encode(rows)
+            found[:, rows] = [self.logits(reviews[rows], vectors, hide) for hide in hidden]
+        return found
 
     def vectors(self, texts: Sequence[str], progress: Progress = silent) -> Vectors | None:
         """(texts, d) from the encoder, if the model has one."""
@@ -109,7 +116,7 @@ class Predictor:
         self, table: pd.DataFrame, scores: Vectors, topic: Vectors, *, ids: Ids | None = None
     ) -> Edges:
         """`edges`, from what the scorer has said of the texts."""
-        reviews = unscored_edges(table, ids or self.graph.ids, self.vocabulary)
+        reviews = unscored_edges(table, ids or self.graph.ids, self.vocabulary, self.graph.attributes)
         # The scorer was fitted on the rating of a review in the graph, so that review keeps the
         # out-of-fold scores that it has there.
         stored = self.graph.edges
@@ -120,20 +127,24 @@ class Predictor:
 
     @torch.no_grad()
     def logits(self, reviews: Edges, vectors: Vectors | None, hide: Sequence[str] = ()) -> Floats:
-        """(reviews, classes), from all neighbours and not a sample. `hide` names sides to take as unknown."""
+        """(reviews, classes), from all neighbours, not a sample. `hide` names owners to take as unknown."""
         self.network.eval()
         vectors = vectors if self.family.reads_encoder else None
         logits, size = [torch.zeros(0, len(self.scale))], self.family.inference_batch
         for start in range(0, len(reviews), size):
             some = reviews if len(reviews) <= size else reviews[start : start + size]
             with one_thread() if len(some) < _FEW_ROWS else nullcontext():
-                hidden = {side: np.ones(len(some), bool) for side in hide}
+                hidden = {
+                    part: np.ones(len(some), bool) for side in hide for part in (side, f"{side} attributes")
+                }
                 text = None if vectors is None else torch.from_numpy(vectors[start : start + size])
                 logits.append(self.network(self.sampler(Query(some, hidden=hidden)), text).logits.cpu())
         return torch.cat(logits).double().numpy()
 
 
-def unscored_edges(table: pd.DataFrame, ids: Ids, vocabulary: Vocabulary | None) -> Edges:
+def unscored_edges(
+    table: pd.DataFrame, ids: Ids, vocabulary: Vocabulary | None, attributes: Sequence[Attribute]
+) -> Edges:
     """The reviews at the nodes of `ids`, still without text scores and topics."""
     prints, unknown = fingerprints(table), np.full(len(table), np.nan)
     nothing = np.zeros((len(table), 0), np.float32)
@@ -146,6 +157,7 @@ def unscored_edges(table: pd.DataFrame, ids: Ids, vocabulary: Vocabulary | None)
         aspects=vocabulary.matrix(table["text"]) if vocabulary else no_aspects(len(table)),
         polarity=no_aspects(len(table)),
         rating=table["rating"].to_numpy(float) if "rating" in table else unknown,
+        attributes=review_codes(attributes, table, prints),
     )
 
 

@@ -45,5 +45,6 @@ def _from_format_1(contents: Contents) -> None:
 
 
 def _from_format_2(contents: Contents) -> None:
+    contents.manifest["config"]["graph_only_head"] = False
     if contents.mentions is not None and "worth" not in contents.mentions:
         contents.mentions["worth"] = contents.aspects["points"] * contents.mentions["polarity"]

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import torch
+from pydantic import TypeAdapter
 from safetensors import SafetensorError, safe_open
 from scipy import sparse
 
@@ -20,7 +21,8 @@ from hetero_sentiment.graph.edges import ANONYMOUS, SIDES, Edges, node_ids
 from hetero_sentiment.graph.heterograph import ReviewGraph
 from hetero_sentiment.ratings.aspects.opinions import Opinions
 from hetero_sentiment.ratings.aspects.vocabulary import Vocabulary
-from hetero_sentiment.ratings.families.presets import family_class
+from hetero_sentiment.ratings.families.family import Family
+from hetero_sentiment.ratings.families.presets import stored_family
 from hetero_sentiment.ratings.features.ngrams import Ngrams
 from hetero_sentiment.ratings.features.ridge import Ridge
 from hetero_sentiment.ratings.features.text_scores import TextScorer
@@ -30,6 +32,7 @@ from hetero_sentiment.ratings.inference.record import Record
 from hetero_sentiment.ratings.storage.array_file import read_arrays, write_arrays
 from hetero_sentiment.ratings.storage.manifest import FORMAT, Manifest
 from hetero_sentiment.ratings.storage.migrations import RETIRED_FILES, Contents, migrate
+from hetero_sentiment.reviews.attributes import Attribute
 from hetero_sentiment.reviews.scale import Scale
 from hsent_core.atomic import atomic
 from hsent_core.cache import sha256
@@ -45,8 +48,9 @@ _MANIFEST, _ARRAYS, _ASPECTS, _MENTIONS = (
     "aspects.json",
     "mentions.parquet",
 )
+_ATTRIBUTES = "attributes.json"
 _ENCODER = [f"encoder/{file}" for file in FILES]
-_CHECKED = ("ids.json", _ARRAYS, _ASPECTS, _MENTIONS, *_ENCODER)
+_CHECKED = ("ids.json", _ATTRIBUTES, _ARRAYS, _ASPECTS, _MENTIONS, *_ENCODER)
 _OURS = {_MANIFEST, "metrics.json", "encoder", *_CHECKED, *RETIRED_FILES}
 _CHANNELS = {"ngrams": Ngrams, "of_ngrams": Ridge, "of_vectors": Ridge}
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, RuntimeError, SafetensorError)
@@ -104,6 +108,8 @@ def save(predictor: Predictor, record: Record, folder: Path) -> None:
         write_arrays(new / _ARRAYS, groups)
         _write_json(new / "ids.json", ids, indent=None)
         _write_json(new / "metrics.json", record.summary | {"history": record.history})
+        if attributes := predictor.graph.attributes:
+            _write_json(new / _ATTRIBUTES, list(map(asdict, attributes)), indent=None)
         if predictor.encoder:
             predictor.encoder.checkpoint.copy_to(new / "encoder")
         if opinions := record.opinions:
@@ -125,14 +131,14 @@ def save(predictor: Predictor, record: Record, folder: Path) -> None:
         _write_json(new / _MANIFEST, manifest)
 
 
-def load(folder: Path, device: str) -> tuple[Predictor, Record]:
+def load(folder: Path, device: str, family: type[Family] | None = None) -> tuple[Predictor, Record]:
     device = choose_device(device)
     if not (folder / _MANIFEST).is_file():
         raise DataError(f"{folder} is not a model folder: it has no {_MANIFEST}. Make one with hsent train.")
     try:
         manifest = json.loads((folder / _MANIFEST).read_bytes())
         if manifest["format"] <= FORMAT:
-            return _load(folder, _contents(folder, manifest), device)
+            return _load(folder, _contents(folder, manifest), device, family)
     except _DAMAGE as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else first_line(error)
         raise DataError(f"The model {folder} is damaged ({cause}). Copy or train it again.") from error
@@ -155,9 +161,11 @@ def _contents(folder: Path, manifest: dict[str, Any]) -> Contents:
     return contents
 
 
-def _load(folder: Path, contents: Contents, device: str) -> tuple[Predictor, Record]:
+def _load(
+    folder: Path, contents: Contents, device: str, own: type[Family] | None
+) -> tuple[Predictor, Record]:
     manifest, groups = Manifest(**contents.manifest), contents.arrays
-    kind = family_class(manifest.config["preset"])
+    kind = stored_family(manifest.config["preset"], own)
     family = kind(
         kind.Settings(**{k: v for k, v in manifest.config.items() if k in kind.Settings.model_fields})
     )
@@ -172,7 +180,9 @@ def _load(folder: Path, contents: Contents, device: str) -> tuple[Predictor, Rec
         encoder = Encoder((folder / "encoder").resolve(), device=device, precision=precision)
         _ = encoder.checkpoint.digest  # Taken now, so that a later change to the folder shows.
     scorer = TextScorer(**{name: part(**groups[name]) for name, part in _CHANNELS.items() if name in groups})
-    graph = _graph(json.loads((folder / "ids.json").read_bytes()), groups["graph"])
+    stored = (folder / _ATTRIBUTES).read_bytes() if _ATTRIBUTES in manifest.sha256 else b"[]"
+    attributes = TypeAdapter(tuple[Attribute, ...]).validate_json(stored)
+    graph = _graph(json.loads((folder / "ids.json").read_bytes()), groups["graph"], attributes)
     graph.derived = groups.get("derived", {})
     network = family.network(graph, scale, encoder.dimension if encoder and family.reads_encoder else 0)
     weights = {name: torch.tensor(part) for name, part in groups["network"].items()}
@@ -198,13 +208,16 @@ def _flatten(graph: ReviewGraph) -> tuple[dict[str, list[str]], Arrays]:
         codes, distinct = pd.factorize(graph.ids[side].where(~graph.ids[side].str.startswith(ANONYMOUS), ""))
         arrays[side], ids[side] = codes[arrays[side] - 1], distinct.tolist()
     aspects, polarity = arrays.pop("aspects"), arrays.pop("polarity")
+    del arrays["attributes"]
     mentions = {"mention_starts": aspects.indptr, "mentions": aspects.indices}
     if polarity.shape[1]:
         mentions["polarities"] = polarity[aspects.tocoo().coords]
     return ids, arrays | mentions | {"aspect_count": np.array([aspects.shape[1]])}
 
 
-def _graph(stored_ids: dict[str, list[str]], arrays: Arrays) -> ReviewGraph:
+def _graph(
+    stored_ids: dict[str, list[str]], arrays: Arrays, attributes: tuple[Attribute, ...]
+) -> ReviewGraph:
     starts, mentions, count = (arrays.pop(name) for name in ("mention_starts", "mentions", "aspect_count"))
     shape = (len(starts) - 1, count[0])
     aspects = sparse.csr_array((np.ones(len(mentions), np.float32), mentions, starts), shape)
@@ -218,7 +231,8 @@ def _graph(stored_ids: dict[str, list[str]], arrays: Arrays) -> ReviewGraph:
             pd.Categorical.from_codes(arrays[side], stored_ids[side]), arrays["fingerprint"]
         )
         arrays[side] = codes + 1
-    return ReviewGraph.build(Edges(aspects=aspects, polarity=polarity, **arrays), ids)
+    edges = Edges(aspects=aspects, polarity=polarity, attributes=np.zeros((shape[0], 0), np.int32), **arrays)
+    return ReviewGraph.build(edges, ids, attributes)
 
 
 def _write_json(path: Path, value: object, indent: int | None = 1) -> None:

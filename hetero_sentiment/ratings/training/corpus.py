@@ -6,18 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from hetero_sentiment.ratings.evaluation.held_out import SPLITS
 from hetero_sentiment.ratings.settings import Settings
-from hetero_sentiment.reviews.identity import identities, superseded
 from hetero_sentiment.reviews.scale import Scale
-from hetero_sentiment.reviews.splits import assign_splits, fingerprints, text_keys
+from hetero_sentiment.reviews.splits import SPLITS, fingerprints
 from hetero_sentiment.reviews.table import Reviews
+from hetero_sentiment.reviews.training_rows import divided
 from hsent_core.errors import DataError
 
 _MIN_REVIEWS, _FEW_REVIEWS = 10, 500
-_COPIED_WORDS = 25  # So long a text is a copy, whoever signed it.
 
 log = logging.getLogger(__name__)
 
@@ -33,17 +30,8 @@ class Corpus:
 
     @classmethod
     def of(cls, reviews: Reviews, settings: Settings) -> "Corpus":
-        table = reviews.table.assign(fingerprint=fingerprints(reviews.table))
-        if (repeated := superseded(identities(table))).any():
-            log.warning("%d rows are repeated or corrected by a later row, and are left out.", repeated.sum())
-        table = table[~repeated]
-        if (leaked := _also_in_an_earlier_split(table) & (settings.split_by == "random")).any():
-            log.warning("Left out %d dev or test reviews that an earlier split has too.", leaked.sum())
-        copies = np.setdiff1d(fingerprints(table)[leaked], fingerprints(table)[~leaked])
-        table = assign_splits(table[~leaked], by=settings.split_by, seed=settings.seed)
-        split = pd.Categorical(table["split"], SPLITS).codes
-        table = table.iloc[np.lexsort((table["rating"], table["date"], table["fingerprint"], split))]
-        sizes = np.bincount(split, minlength=len(SPLITS)).tolist()
+        table, copies = divided(reviews.table, by=settings.split_by, seed=settings.seed)
+        sizes = [int((table["split"] == name).sum()) for name in SPLITS]
         rows = {name: slice(sum(sizes[:at]), sum(sizes[: at + 1])) for at, name in enumerate(SPLITS)}
         if (count := sizes[0]) < _MIN_REVIEWS:
             raise DataError(
@@ -75,13 +63,3 @@ class Corpus:
         for column in ("fingerprint", "rating", "date"):
             digest.update(self.table[column].to_numpy()[: self.rows["dev"].stop].tobytes())
         return digest.hexdigest()
-
-
-def _also_in_an_earlier_split(table: pd.DataFrame) -> NDArray[np.bool_]:
-    """By the file's own split: the same review, or the same long text under other ids."""
-    split = pd.Series(pd.Categorical(table["split"].mask(table["split"] == "", "train"), SPLITS).codes)
-    if not split.any():
-        return np.zeros(len(table), bool)
-    words, texts = text_keys(table)
-    of_review, of_text = (split.groupby(keys).transform("min") for keys in (fingerprints(table), texts))
-    return ((of_review < split) | ((of_text < split) & (words >= _COPIED_WORDS))).to_numpy()

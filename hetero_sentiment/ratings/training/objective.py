@@ -57,6 +57,12 @@ class Objective:
             random.random((4, len(rows))) < family.settings.node_dropout * np.c_[[0.5, 0.5, 0.5, 1]]
         )
         hidden = {"user": both | alone[0], "product": both | alone[1], "date": alone[2]}
+        # Attributes mostly outlast their owner, since a new product is where they matter.
+        for owner in ("user", "product", "review") if self.model.graph.attributes else ():
+            lost = random.random(len(rows)) < family.settings.node_dropout / 2
+            hidden[f"{owner} attributes"] = lost | (
+                hidden.get(owner, False) & (random.random(len(rows)) < 0.2)
+            )
         mine = np.arange(len(rows))[self.team.rank :: self.team.count]
         # A process left without rows runs one at no weight, or the others would wait for it forever.
         mine, weight = (mine, 1) if len(mine) else (np.arange(1), 0)
@@ -89,7 +95,7 @@ class Objective:
                 )
             return None if dev.vectors is None else dev.vectors[rows[piece]]
 
-        logits = np.concatenate(self.team.gather(self.model.logits_in_pieces(dev.reviews[rows], encode)))
+        logits = np.concatenate(self.team.gather(self.model.logits_in_pieces(dev.reviews[rows], encode)[0]))
         return calibrate(self.model, logits, dev.reviews.rating)(logits)
 
 

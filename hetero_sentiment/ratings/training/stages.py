@@ -26,13 +26,15 @@ def run_stages(
     for stage in stages[[stage.name for stage in stages].index(position.stage) if state.saved else 0 :]:
         splits = (train, dev) if stage.reads_encoder else (Examples(train.reviews), Examples(dev.reviews))
         if stage.submodule:
-            graphless = family.changed(without=(*family.settings.without, "graph"))
-            head = replace(model, family=graphless, network=model.network.get_submodule(stage.submodule))
+            part = model.network.get_submodule(stage.submodule)
+            head = replace(model, family=family.changed(**stage.changes), network=part)
             run_stage(stage, Objective(head, None, *splits, team), Checkpoints(), progress)
             continue
         if stage.reads_encoder and family.settings.fine_tune and model.encoder and not tuned:
             device = model.encoder.device
             tuned = TorchEncoder(model.encoder.checkpoint, training_precision(device), device)
+            if device == "cuda":
+                model.encoder.check(tuned.token_vectors)
             # Word embeddings are half of a small encoder's weights, and a batch touches a few rows.
             tuned.transformer.get_input_embeddings().requires_grad_(stage.plain)
         if stage.name != position.stage:

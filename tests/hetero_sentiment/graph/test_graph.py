@@ -10,7 +10,7 @@ from scipy import sparse
 
 from hetero_sentiment.graph.attentive_sage import AttentiveSage
 from hetero_sentiment.graph.averages import Averages
-from hetero_sentiment.graph.blocks import sample_hops
+from hetero_sentiment.graph.blocks import Hops
 from hetero_sentiment.graph.edges import SIDES, UNSEEN, Edges, node_ids
 from hetero_sentiment.graph.heterograph import MENTIONS, REVIEWS, ReviewGraph, locate
 from hetero_sentiment.graph.plain_sage import PlainSage
@@ -41,6 +41,7 @@ def graph_of(rows, aspects=0):
         aspects=(mentions := sparse.csr_array(random.integers(0, 2, (n, aspects)).astype(np.float32))),
         polarity=-mentions,
         rating=np.array(ratings, float),
+        attributes=np.zeros((n, 0), np.int32),
     )
     return ReviewGraph.build(edges, {"user": user_ids, "product": product_ids})
 
@@ -140,7 +141,11 @@ def test_plain_sage_is_the_papers_equation():
                 (layer["product"], products, counts.T, users),
             ]
         )
-    found = sage(sample_hops(graph, 2, Query(graph.edges[:2].at(nodes(graph, ("bo", "y"), ("new", "x"))))))
+    found = sage(
+        Hops(graph, 2, nodes=True, rated=False)(
+            Query(graph.edges[:2].at(nodes(graph, ("bo", "y"), ("new", "x"))))
+        )
+    )
     torch.testing.assert_close(found, torch.cat([users[[2, 0]], products[[2, 1]]], 1))
 
 
