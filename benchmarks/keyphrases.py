@@ -17,19 +17,20 @@ from benchmarks.results import code_version
 from keyext import KeyphraseExtractor
 from keyext.documents import Document, batches
 from keyext.evaluation.matching import CUTS, f1_scores, gold_keys, match_key
-from keyext.methods import METHODS, RANKERS
+from keyext.methods import METHODS, STYLES
 from keyext.text.candidates import GRAMMARS, CandidateFinder
 from keyext.text.token_vectors import analyse_and_encode
 
 Predictions = dict[str, list[list[str]]]
 
-SETS = ["inspec.test", "semeval2010.test", "duc2001", "www"]
+SETS = ["www", "se-robotics.test", "inspec.test", "semeval2010.test", "duc2001"]
 SETS += ["wikinews-fr", "taln-fr.test", "cacic-es.test", "pt-bn-kp.test"]
+FITTED = ["default", *STYLES, "light"]
 BERT = ["hguke:bert-base-uncased", "hguke-global:bert-base-uncased"]
 RECALLS = [f"recall:{grammar}" for grammar in GRAMMARS if grammar != "noun-chunks"]
-ROWS = [*RANKERS, *METHODS[1:], *BERT, *PEERS, *RECALLS]
-MULTILINGUAL = ["broad-multilingual", "multilingual"]
-ENGLISH_ONLY = {*RANKERS, *BERT, "tfidf", "KeyBERT", "PyTextRank"} - set(MULTILINGUAL)
+ROWS = [*FITTED, *METHODS[1:], *BERT, *PEERS, *RECALLS]
+USUAL = [*FITTED, "hguke", "multipartiterank", "KeyBERT", "YAKE"]
+ENGLISH_ONLY = {"light", *BERT, "tfidf", "KeyBERT", "PyTextRank"}
 
 
 def ours(extractor: KeyphraseExtractor) -> Extract:
@@ -39,7 +40,7 @@ def ours(extractor: KeyphraseExtractor) -> Extract:
 def applies(row: str, name: str) -> bool:
     if language_of(name) != "en":
         return row not in ENGLISH_ONLY
-    return row not in MULTILINGUAL and not (row in BERT and name == "www")
+    return not (row in BERT and name == "www")
 
 
 def side_by_side(extractors: dict[str, KeyphraseExtractor], documents: list[Document]) -> Predictions:
@@ -62,10 +63,13 @@ def side_by_side(extractors: dict[str, KeyphraseExtractor], documents: list[Docu
 
 def extractor_of(row: str, name: str, fold: int | None, cross_fitted: Path) -> KeyphraseExtractor:
     lang = language_of(name)
-    if row in RANKERS:
-        never_saw_it = fold is None or (row, name) == ("broad", "www")
-        ranker = row if never_saw_it else cross_fitted / f"{row}-{fold}.json"
-        return KeyphraseExtractor(ranker=ranker, lang=lang)
+    if row == "light":
+        return KeyphraseExtractor(
+            ranker=row if fold is None else cross_fitted / f"light-{fold}.json", lang=lang
+        )
+    if row in FITTED:
+        ranker = cross_fitted / f"default-{fold}.json" if name == "duc2001" else None
+        return KeyphraseExtractor(ranker=ranker, style=row if row in STYLES else None, lang=lang)
     method, _, encoder = row.partition(":")
     return KeyphraseExtractor(method, lang=lang, encoder=encoder or None)
 
@@ -98,9 +102,8 @@ def measure(rows: list[str], name: str, data: Path, cross_fitted: Path) -> Itera
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of keyphrase sets, as JSON Lines")
-    quick = [row for row in ROWS if row != "mderank"]  # It takes hours on a CPU.
-    parser.add_argument("--rows", nargs="+", choices=ROWS, default=quick, metavar="ROW", help=", ".join(ROWS))
-    parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=USUAL, metavar="ROW", help=", ".join(ROWS))
+    parser.add_argument("--sets", nargs="+", default=SETS)
     parser.add_argument("--cross-fitted", type=Path, default=CROSS_FITTED)
     parser.add_argument("--results", type=Path, default=Path("runs/keyphrases.jsonl"))
     args = parser.parse_args(argv)

@@ -10,7 +10,6 @@ from pathlib import Path
 from keyext.documents import Document, as_document
 
 CROSS_FITTED = Path("runs/cross-fitted")
-LEFT_OUT = Path("runs/left-out")
 
 
 def language_of(name: str) -> str:

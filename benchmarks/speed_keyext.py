@@ -68,7 +68,6 @@ def warm(data: Path, most: int | None = None) -> None:
     extractors = {
         "KeyBERT with KeyphraseVectorizers": keybert("en"),
         "`keyext`": ours(KeyphraseExtractor()),
-        "`keyext --ranker general`": ours(KeyphraseExtractor(ranker="general")),
         "`keyext --ranker light`": ours(KeyphraseExtractor(ranker="light")),
         "YAKE": yake("en"),
     }

@@ -53,7 +53,7 @@ def main() -> None:
 @main.command(
     epilog=examples("""
         keyext rank doc.txt --top 15
-        keyext rank paper.pdf --ranker science --diversity 0.3 -o page.html
+        keyext rank paper.pdf --style keywords --diversity 0.3 -o page.html
         keyext rank docs/ corpus.jsonl.gz table.csv --format jsonl
         cat article.txt | keyext rank - --lang fr
     """)
@@ -188,10 +188,11 @@ def fit(data: str, output: str, as_json: bool, **options: Any) -> None:
         result = keyext.fit(data, output, progress=progress, **options)
     if as_json:
         return print_json(result)
-    names = {"before": f"Before: {result['baseline']}", "after": f"After: {output}", "gain": "Gain"}
+    names = {"before": f"Before: {result['baseline']}", "after": "After fitting", "gain": "Gain"}
     rows = ([label, *_percentages(result[key], "+" if key == "gain" else "")] for key, label in names.items())
     title = f"{result['documents']:,} documents, cross-validated in {result['folds']} folds"
     print_table(["Ranker", *_SCORES.values()], rows, title)
+    click.echo(f"\nSaved the {'unchanged' if result['kept'] else 'fitted'} ranker in {printable(output)}")
 
 
 main.add_command(themes)

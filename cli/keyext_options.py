@@ -4,12 +4,20 @@ from typing import Any
 
 import click
 
-from keyext.methods import RANKERS
+from keyext.methods import STYLES
 
 from .options import device_option, encoding_option, sheet_option, text_col_option, together
 
 model_options = together(
-    click.option("--ranker", metavar="NAME|FILE", help=f"{', '.join(RANKERS)}, or a file from keyext fit."),
+    click.option(
+        "--style",
+        type=click.Choice(STYLES),
+        help="A word or two as on a forum, what a paper's authors list, or an indexer's full terms. "
+        "[default: between them]",
+    ),
+    click.option(
+        "--ranker", metavar="NAME|FILE", help="light, which has no encoder, or a file from keyext fit."
+    ),
     click.option(
         "--lang",
         default="auto",
@@ -30,7 +38,7 @@ table_options = together(
 steering_options = together(
     click.option(
         "--candidates",
-        type=click.Choice(["terms", "nested", "pattern", "noun-chunks"]),
+        type=click.Choice(["index-terms", "terms", "nested", "pattern", "noun-chunks"]),
         help="What may be a phrase.  [default: the ranker's own, else pattern]",
     ),
     click.option("--phrases", metavar="FILE", help="Rank only the phrases in this file, one a line."),

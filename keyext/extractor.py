@@ -19,6 +19,7 @@ from keyext.methods.method import Scores
 from keyext.ranker.ranker import Ranker
 from keyext.ranker.storage import load_ranker
 from keyext.selection import Selector
+from keyext.text.aliases import merged
 from keyext.text.candidates import Analysis, CandidateFinder
 from keyext.text.languages import LANGUAGES, get_language
 from keyext.text.token_vectors import analyse_and_encode
@@ -31,13 +32,13 @@ class KeyphraseExtractor:
 
     Args:
         method: `fitted`, or one that uses no labels, such as `hguke` or `tfidf`.
-        ranker: For `fitted`: `broad`, `broad-multilingual`, `general`, `science`, `news`, `light`,
-            `multilingual`, or a file from `fit`.
+        style: The habit of labellers to follow: `tags`, `keywords` or `phrases`. The default lies between.
+        ranker: For `fitted`: `light`, which has no encoder, or a file from `fit`.
         lang: The documents' language, which picks the spaCy pipeline and the default ranker and encoder.
             With `auto` each is read in its own, and one in a language that we lack has no phrases.
         encoder: A Hugging Face name or folder.
         device: Where the encoder runs: `auto`, `cpu` or `cuda`.
-        candidates: `terms`, `nested`, `pattern` or `noun-chunks`. By default a ranker's own, else `pattern`.
+        candidates: `index-terms`, `terms`, `nested`, `pattern` or `noun-chunks`, if not the method's own.
         phrases: Your own candidates. Only these are ranked, where they occur.
         stop_phrases: Words or phrases that no keyphrase may overlap, in any case or inflection.
         seeds: Terms to steer the ranking toward.
@@ -49,6 +50,7 @@ class KeyphraseExtractor:
         self,
         method: str = "fitted",
         *,
+        style: str | None = None,
         ranker: str | Path | Ranker | None = None,
         lang: str = AUTO,
         encoder: str | Path | None = None,
@@ -70,8 +72,12 @@ class KeyphraseExtractor:
             ranker = load_ranker(ranker)
         own = ranker.language if isinstance(ranker, Ranker) else None
         self.lang = lang = (own or "en") if self._is_auto else get_language(lang).code
-        asked = {"ranker": ranker, "encoder": encoder}
+        asked = {"ranker": ranker, "encoder": encoder, "style": style}
         self.ranker, encoder = _choose_models(method, ranker, lang, None if encoder is None else str(encoder))
+        if style is not None and not self.ranker:
+            raise UsageError(f"The method {method} has no styles. Leave out --style, or --method.")
+        self.ranker = self.ranker and self.ranker.in_style(style)
+        self._merges = bool(self.ranker and self.ranker.design.merges and phrases is None)
         source = self.ranker.encoder_source(encoder) if self.ranker and encoder else encoder
         self.encoder = Encoder(source, device=device) if source else None
         if self.ranker:
@@ -185,11 +191,14 @@ class KeyphraseExtractor:
             ]
 
     def _select(self, analysis: Analysis, scores: Scores, top: int) -> list[Keyphrase]:
-        chosen = self._selector.select(analysis.candidates, scores, top, analysis.spelling)
-        spans = analysis.spans([candidate for candidate, _ in chosen])
+        candidates, aliases = analysis.candidates, merged(analysis, scores) if self._merges else {}
+        chosen = self._selector.select(candidates, scores, top, analysis.spelling, aliases)
+        names = {candidate.key: [candidate] for candidate, _ in chosen}
+        for alias, kept in aliases.items():
+            names.get(candidates[kept].key, []).append(candidates[alias])
         return [
             Keyphrase(analysis.spelling(candidate), round(score, 6), places)
-            for (candidate, score), places in zip(chosen, spans, strict=True)
+            for (candidate, score), places in zip(chosen, analysis.spans(list(names.values())), strict=True)
         ]
 
 

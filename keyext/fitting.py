@@ -45,7 +45,9 @@ class Labelled:
     spellings: dict[str, str]
 
     def example(self, names: list[str]) -> Example:
-        return Example(self.features.matrix(names), self.features.vectors, self.labels)
+        return Example(
+            self.features.matrix(names), self.features.vectors, self.features.document, self.labels
+        )
 
     def predict(self, ranker: Ranker, selector: Selector) -> list[str]:
         scores = ranker.score(self.features)
@@ -57,6 +59,7 @@ def fit(
     data: Data,
     output: str | Path,
     *,
+    style: str | None = None,
     ranker: str | Path | None = None,
     lang: str = AUTO,
     encoder: str | Path | None = None,
@@ -68,7 +71,8 @@ def fit(
     """Fit a ranker to documents with `keyphrases`, starting from `ranker`, and write it to `output`.
 
     Returns the count of `documents` and `folds`, the `baseline`'s name, and precision, recall and F1
-    `before`, `after` (cross-validated) and as the `gain`.
+    `before`, `after` (cross-validated) and as the `gain`. Without a gain, the ranker that it started from is
+    written, and `kept` is true.
     """
     refuse_overwrite(output, [path for path in (data, ranker) if isinstance(path, str | Path)])
     if Path(output).is_dir():
@@ -81,7 +85,7 @@ def fit(
         codes = languages_of([document.text for document in documents], LANGUAGES)
         lang = max(codes, key=codes.count)
         documents = [document for document, code in zip(documents, codes, strict=True) if code == lang]
-    base = load_ranker(ranker, lang := get_language(lang).code)
+    base = load_ranker(ranker, lang := get_language(lang).code).in_style(style)
     base.check(lang, None if base.encoder or encoder is None else str(encoder))
     _require_enough(sum(not base.has_seen(d) for d in documents), name, f"that {base.name} was not fitted on")
 
@@ -103,21 +107,23 @@ def fit(
         before = [[phrase.text for phrase in phrases] for phrases in ranked]
 
     after = _cross_validate(start, labelled, selector, progress)
-    fitted_on = [*base.fitted_on, f"{name} ({len(documents):,} documents)"]
-    seen = base.fingerprints | set(map(fingerprint, documents))
-    fitted = _adapt(start, labelled)
-    save_ranker(
-        replace(fitted, language=lang, encoder=chosen, fitted_on=fitted_on, fingerprints=seen), output
-    )
     new = [not base.has_seen(document) for document in documents]
     scores = {
         name: f1_scores(list(compress(documents, new)), compress(found, new))
         for name, found in (("before", before), ("after", after))
     }
     gain = {key: value - scores["before"][key] for key, value in scores["after"].items()}
-    if gain["f1@10"] <= 0:
-        log.warning("The new ranker is no better than %s. More documents may help.", base.name)
-    return {"documents": len(documents), "folds": _FOLDS, "baseline": base.name, **scores, "gain": gain}
+    if kept := (gain["f1@10"], gain["f1@5"]) <= (0, 0) and chosen == base.encoder:
+        log.info("Fitting did no better than %s, so that is kept. More documents may help.", base.name)
+        save_ranker(base, output)
+    else:
+        fitted_on = [*base.fitted_on, f"{name} ({len(documents):,} documents)"]
+        seen, fitted = base.fingerprints | set(map(fingerprint, documents)), _adapt(start, labelled)
+        save_ranker(
+            replace(fitted, language=lang, encoder=chosen, fitted_on=fitted_on, fingerprints=seen), output
+        )
+    counts = {"documents": len(documents), "folds": _FOLDS}
+    return {**counts, "baseline": base.name, **scores, "gain": gain, "kept": kept}
 
 
 def label(
@@ -154,16 +160,28 @@ def _for_another_encoder(base: Ranker, labelled: list[Labelled]) -> Ranker:
     examples = [item.example(base.features) for item in labelled]
     fresh = random_network(examples, hidden=1, projected=base.network.projection.shape[1])
     network = replace(
-        base.network, mean=fresh.mean, scale=fresh.scale, projection=fresh.projection / np.float32(10)
+        base.network,
+        mean=fresh.mean,
+        scale=fresh.scale,
+        projection=fresh.projection / np.float32(10),
+        context=fresh.context,
     )
     return replace(base, network=network, layers=None)
 
 
 def _adapt(start: Ranker, labelled: list[Labelled]) -> Ranker:
+    start = max(map(start.in_style, [None, *start.styles]), key=lambda one: _likelihood(one, labelled[:200]))
     examples = [item.example(start.features) for item in labelled]
     steps = min(10 + len(labelled) // 2, 1000)  # Few documents leave it close to where it started.
     # The user's own labels now say whether a part of a noun phrase will do.
-    return replace(start, network=train(start.network, examples, steps=steps, rate=2e-3), part_discount=0.0)
+    network, _ = train(start.network, examples, steps=steps, rate=1e-3 if start.styles else 2e-3)
+    return replace(start, network=network, part_discount=0.0)
+
+
+def _likelihood(ranker: Ranker, labelled: list[Labelled]) -> float:
+    """Of the keyphrases, among their documents' candidates, whatever their number."""
+    scores = (ranker.score(item.features) + 1e-9 for item in labelled)
+    return sum(np.log(own[item.labels] / own.sum()).sum() for own, item in zip(scores, labelled, strict=True))
 
 
 def _cross_validate(

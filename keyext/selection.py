@@ -48,9 +48,22 @@ class Selector:
         self._seed_vectors = unit(embed(list(seeds.values()))) if embed and seeds else None
 
     def select(
-        self, candidates: list[Candidate], scores: Scores, top: int, spell: Spell
+        self,
+        candidates: list[Candidate],
+        scores: Scores,
+        top: int,
+        spell: Spell,
+        aliases: dict[int, int] | None = None,
     ) -> list[tuple[Candidate, float]]:
-        """Up to `top` phrases with their final scores, which never rise down the list."""
+        """Up to `top` phrases with their final scores, which never rise down the list.
+
+        A candidate among `aliases` gives its score to the one that stands for it, and is not picked.
+        """
+        if aliases:
+            scores = scores.copy()
+            np.maximum.at(scores, list(aliases.values()), scores[list(aliases)])
+            left = np.delete(np.arange(len(scores)), list(aliases))
+            candidates, scores = [candidates[index] for index in left], scores[left]
         if self._seed_stems:
             scores = scores + (1 - scores) * _SEED_PULL * self._closeness_to_seeds(candidates, scores, spell)
         best = np.argsort(-scores, kind="stable")[: max(_POOL, 8 * top)]

@@ -53,10 +53,10 @@ class BlockSampler:
         seeds = {side: torch.from_numpy(np.unique(nodes[side])) for side in SIDES}
         # DGL ignores a short name of a relation here, and would miss a second review of the same pair.
         hidden = None if self._ratings is None else dict.fromkeys(REVIEWS.values(), self._edges_of(pairs))
+        # DGL's fused sampler fails if it has edges to exclude and draws none.
+        sampler = dgl.dataloading.NeighborSampler(list(fanouts), fused=hidden is None)
         with seeded(seed):
-            blocks = dgl.dataloading.NeighborSampler(list(fanouts)).sample_blocks(self._graph, seeds, hidden)[
-                2
-            ]
+            blocks = sampler.sample_blocks(self._graph, seeds, hidden)[2]
         for block, relation in product(blocks, REVIEWS.values()):
             if self._ratings is not None:
                 data = block.edges[relation].data

@@ -45,7 +45,7 @@ def evaluate(
             "headlines. To read a table's titles too, pass --text-col title --text-col text."
         )
     methods = [methods] if isinstance(methods, str) else list(methods)
-    without_ranker = {**options, "ranker": None} if "fitted" in methods else options
+    without_ranker = {**options, "ranker": None, "style": None} if "fitted" in methods else options
     extractors = {m: KeyphraseExtractor(m, **(options if m == "fitted" else without_ranker)) for m in methods}
     rankers = [extractor.ranker for extractor in extractors.values() if extractor.ranker]
     given, results = len(documents), {}
@@ -79,7 +79,7 @@ def _refuse_steering(options: dict[str, Any]) -> None:
     for name, value in options.items():
         if (
             value
-            and name not in ("ranker", "encoder", "device")
+            and name not in ("ranker", "style", "encoder", "device")
             and value not in (unsteered.get(name), "auto")
         ):
             raise UsageError(

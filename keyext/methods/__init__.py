@@ -20,7 +20,8 @@ HGUKE: dict[str, dict[str, Any]] = {
 WITH_ENCODER = (*HGUKE, "jointgl", "sifrank", "mderank", "keygames", "embedrank")
 WITHOUT_ENCODER = ("tfidf", "textrank", "singlerank", "positionrank", "topicrank", "multipartiterank")
 METHODS = ("fitted", *WITH_ENCODER, *WITHOUT_ENCODER)
-RANKERS = ("broad", "broad-multilingual", "general", "science", "news", "light", "multilingual")
+RANKERS = ("default", "default-multilingual", "light")
+STYLES = ("tags", "keywords", "phrases")
 _WINDOW = 512
 
 

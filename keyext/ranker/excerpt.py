@@ -35,12 +35,20 @@ class Excerpt:
     """How many of the first tokens are the title, or else the first sentence."""
 
 
-def describe(analysis: Analysis, opening: Windows, encoder: Encoder | None) -> PhraseFeatures:
+def describe(
+    analysis: Analysis, opening: Windows, encoder: Encoder | None, spans: bool = False
+) -> PhraseFeatures:
     assert encoder, "such a ranker always names one"
     text, excerpt = read(analysis, opening, encoder)
     tokens = np.concatenate([window.vectors for window in excerpt.windows])
     vectors, columns = meaning(tokens, excerpt.places, excerpt.highlight)
-    return PhraseFeatures(text.shortlist, text.columns | dict(columns), vectors)
+    described = PhraseFeatures(text.shortlist, text.columns | dict(columns), vectors)
+    if not spans:
+        return described
+    tokens = np.pad(unit(tokens), ((0, 1), (0, 0)))  # The last stands for an occurrence that a phrase lacks.
+    starts, ends = np.moveaxis(excerpt.places, 2, 0)
+    edges = [unit(tokens[np.where(ends > 0, at, -1)].sum(1)) for at in (starts, ends - 1)]
+    return replace(described, vectors=np.hstack([vectors, *edges]), document=unit(tokens.sum(0)))
 
 
 def read(analysis: Analysis, opening: Windows, encoder: Encoder) -> tuple[PhraseFeatures, Excerpt]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
@@ -35,7 +35,12 @@ class PhraseFeatures:
     shortlist: list[int]
     columns: dict[str, NDArray]
     vectors: Vectors
-    """Each phrase's mean token vector, of length 1: (n, d), or (n, 0) without an encoder."""
+    """Each phrase's mean token vector, of length 1: (n, d), or (n, 0) without an encoder.
+
+    In format 3 its first and its last token's follow: (n, 3 d).
+    """
+    document: Vectors = field(default_factory=lambda: np.zeros(0, np.float32))
+    """In format 3, the mean of all the tokens that were read."""
 
     def matrix(self, names: list[str]) -> Vectors:
         return np.array([self.columns[name] for name in names], dtype=np.float32).T

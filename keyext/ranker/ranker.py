@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -26,19 +26,22 @@ class Design:
     opening: int | None = None
     crowding: float = 0.0
     """As for `Selector`."""
+    merges: bool = False
+    """Whether an acronym and its long form, or a name and its bare head, rank as one."""
 
 
 @dataclass(frozen=True)
 class Network:
-    """sigmoid(relu([(x − mean) / scale ; v · projection] · hidden + hidden_bias) · output + output_bias)
+    """σ(relu([(x − mean) / scale ; p ; p ⊙ (u · context)] · hidden + hidden_bias) · output + output_bias)
 
-    x holds a phrase's f features, and v is its vector of d numbers.
+    x holds a phrase's f features, p is its vector times `projection`, and u is the document's vector.
     """
 
     mean: Vectors  # (f,)
     scale: Vectors  # (f,)
     projection: Vectors  # (d, k)
-    hidden: Vectors  # (f + k, h)
+    context: Vectors  # (e, k), or (0, 0) to leave that term out.
+    hidden: Vectors  # (f + 2 k, h), or (f + k, h)
     hidden_bias: Vectors  # (h,)
     output: Vectors  # (h,)
     output_bias: Vectors  # ()
@@ -47,8 +50,10 @@ class Network:
         # The bound keeps a text unlike any seen in fitting from driving the network to extremes.
         return np.clip((features - self.mean) / self.scale, -6, 6)
 
-    def __call__(self, features: Vectors, vectors: Vectors) -> Scores:
-        inputs = np.hstack([self.standardise(features), vectors @ self.projection], dtype=np.float64)
+    def __call__(self, features: Vectors, vectors: Vectors, document: Vectors) -> Scores:
+        parts = [self.standardise(features), phrases := vectors @ self.projection]
+        parts += [phrases * (document @ self.context)] if self.context.size else []
+        inputs = np.hstack(parts, dtype=np.float64)
         logits = np.maximum(inputs @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias
         return np.exp(-np.logaddexp(0, -logits))
 
@@ -69,6 +74,20 @@ class Ranker:
     """How many of the encoder's first layers it uses, if not all."""
     part_discount: float = 0.0
     """The share of its score that a phrase loses if it is only ever a part of longer noun phrases."""
+    styles: dict[str, Vectors] = field(default_factory=dict)
+    """What each habit of labellers adds to the network's `hidden_bias`."""
+
+    def in_style(self, style: str | None) -> "Ranker":
+        if style is None:
+            return self
+        if style not in self.styles:
+            remedy = (
+                f"Choose from {', '.join(self.styles)}" if self.styles else "Leave out --style, or --ranker"
+            )
+            raise UsageError(f'The ranker {self.name} has no style "{style}". {remedy}.')
+        network = replace(self.network, hidden_bias=self.network.hidden_bias + self.styles[style])
+        styles = {name: habit - self.styles[style] for name, habit in self.styles.items()}
+        return replace(self, network=network, styles=styles)
 
     def encoder_source(self, name: str) -> str | Path:
         """What to give `Encoder`, from the name of the ranker's encoder or the folder of a copy."""
@@ -89,9 +108,10 @@ class Ranker:
         """The chance that each shortlisted candidate is a keyphrase."""
         if unknown := set(self.features) - set(described.columns):
             raise damaged(self.name, f"no feature is called {min(unknown)}")
-        if described.vectors.shape[1] != len(self.network.projection):
+        sizes = described.vectors.shape[1], len(described.document)
+        if sizes != (len(self.network.projection), len(self.network.context)):
             raise damaged(self.name, "it does not fit the encoder's vectors")
-        scores = self.network(described.matrix(self.features), described.vectors)
+        scores = self.network(described.matrix(self.features), described.vectors, described.document)
         return scores * np.where(described.columns["whole_ever"], 1, 1 - self.part_discount)
 
     def check(self, lang: str, encoder: str | None) -> None:
@@ -99,7 +119,7 @@ class Ranker:
         if self.language not in (None, lang):
             raise UsageError(
                 f'The ranker {self.name} is for the language "{self.language}", not "{lang}". '
-                f"Pass --lang {self.language}, or --ranker multilingual."
+                f"Pass --lang {self.language}, or leave out --ranker."
             )
         if encoder is not None and not self.was_fitted_with(encoder):
             raise UsageError(

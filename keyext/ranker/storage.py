@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,9 @@ import numpy as np
 from pydantic import BaseModel, Field, PositiveInt
 
 from hsent_core.atomic import atomic
+from hsent_core.encoder import Vectors
 from hsent_core.errors import DataError, UsageError, first_line
-from keyext.methods import RANKERS
+from keyext.methods import RANKERS, STYLES
 from keyext.ranker import excerpt, format1
 from keyext.ranker.ranker import Design, Network, Ranker, damaged
 
@@ -19,6 +21,13 @@ SHIPPED = Path(__file__).with_name("shipped")
 DESIGNS = {
     1: Design(format1.describe, "nested"),
     2: Design(excerpt.describe, "terms", excerpt.OPENING, crowding=0.3),
+    3: Design(
+        partial(excerpt.describe, spans=True), "index-terms", excerpt.OPENING, crowding=0.15, merges=True
+    ),
+}
+_RETIRED = {
+    **dict.fromkeys(["broad", "broad-multilingual", "multilingual", "news"], "Leave out --ranker"),
+    **dict.fromkeys(["general", "science"], "Pass --style phrases instead"),
 }
 
 
@@ -40,7 +49,8 @@ def save_ranker(ranker: Ranker, path: str | Path) -> None:
     stored = {
         "format": number,
         **{name: getattr(ranker, name) for name in (_OfFormat2 if number > 1 else _Described).model_fields},
-        **{name: np.round(array.astype(float), 4).tolist() for name, array in vars(ranker.network).items()},
+        **{name: _listed(array) for name, array in vars(ranker.network).items()},
+        "styles": {name: _listed(habit) for name, habit in ranker.styles.items()},
         "fingerprints": " ".join(sorted(ranker.fingerprints)),
     }
     with atomic(path) as partial:
@@ -49,8 +59,13 @@ def save_ranker(ranker: Ranker, path: str | Path) -> None:
 
 def load_ranker(name: str | Path | None, lang: str = "en") -> Ranker:
     """A shipped ranker by name, or a file; without a name, the default for the language."""
-    name = name or ("broad" if lang == "en" else "broad-multilingual")
+    name = name or ("default" if lang == "en" else "default-multilingual")
     path = SHIPPED / f"{name}.json" if name in RANKERS else Path(name)
+    if not path.is_file() and str(name) in _RETIRED:
+        raise UsageError(
+            f"The ranker {name} is no longer shipped. {_RETIRED[str(name)]}: the styles are "
+            f"{', '.join(STYLES)}. Its file, {name}.json of an earlier version, still opens with --ranker."
+        )
     if not path.is_file():
         raise UsageError(f'The ranker "{name}" is no file, nor one of {", ".join(RANKERS)}.')
     if path.stat().st_size > MAX_FILE_BYTES:
@@ -60,8 +75,11 @@ def load_ranker(name: str | Path | None, lang: str = "en") -> Ranker:
         if (number := int(stored["format"])) in DESIGNS:
             described = (_OfFormat2 if number > 1 else _Described)(**stored).model_dump()
             seen = frozenset(stored["fingerprints"].split())
+            network = _network({"context": [], **stored} if number < 3 else stored)
+            habits = stored["styles"].items() if number == 3 else ()
+            styles = {style: _array(style, habit, network.output.shape) for style, habit in habits}
             return Ranker(
-                str(name), DESIGNS[number], network=_network(stored), fingerprints=seen, **described
+                str(name), DESIGNS[number], network=network, fingerprints=seen, styles=styles, **described
             )
     except (json.JSONDecodeError, RecursionError) as error:
         raise damaged(name, "it is not complete JSON") from error
@@ -75,18 +93,22 @@ def load_ranker(name: str | Path | None, lang: str = "en") -> Ranker:
     )
 
 
+def _listed(array: Vectors) -> Any:
+    return np.round(array.astype(float), 4).tolist()
+
+
 def _network(stored: dict[str, Any]) -> Network:
-    with np.errstate(over="ignore"):
-        arrays = {field.name: np.array(stored[field.name], dtype=np.float32) for field in fields(Network)}
-    if not arrays["projection"].size:
-        arrays["projection"] = arrays["projection"].reshape(0, 0)
-    f, h, (d, k) = len(stored["features"]), len(arrays["output"]), arrays["projection"].shape
-    shapes = [(f,), (f,), (d, k), (f + k, h), (h,), (h,), ()]
-    for (name, array), shape in zip(arrays.items(), shapes, strict=True):
-        if (
-            array.shape != shape
-            or not (np.abs(array) < 1e6).all()
-            or (name == "scale" and array.min() < 1e-6)
-        ):
-            raise ValueError(f"{name} has the wrong size or values")
-    return Network(**arrays)
+    f, h = len(stored["features"]), len(stored["output"])
+    (d, k), (e, crossed) = (
+        (len(rows), len(rows[0]) if rows else 0) for rows in (stored["projection"], stored["context"])
+    )
+    shapes = [(f,), (f,), (d, k), (e, crossed and k), (f + k + crossed, h), (h,), (h,), ()]
+    names = [field.name for field in fields(Network)]
+    return Network(*(_array(name, stored[name], shape) for name, shape in zip(names, shapes, strict=True)))
+
+
+def _array(name: str, numbers: Any, shape: tuple[int, ...]) -> Vectors:
+    array = np.array(numbers, dtype=np.float64) if numbers != [] or all(shape) else np.zeros(shape)
+    if array.shape != shape or not (np.abs(array) < 1e6).all() or (name == "scale" and array.min() < 1e-6):
+        raise ValueError(f"{name} has the wrong size or values")
+    return array.astype(np.float32)

@@ -18,7 +18,8 @@ _NEGATIVES = 150  # Sampled from a document in each step, and weighted to stand 
 _DROPOUT = 0.2
 _VECTOR_DROPOUT = 0.3  # The features must do alone when a text's subject is new.
 _VECTOR_GAIN = 4  # A vector of length 1 has small entries, and its projection would learn slowly.
-_HABIT_GAIN = 3  # A corpus's habits must settle before the network learns to stand in for them.
+_HABIT_GAIN = 6  # A corpus's habit must settle before the network learns to stand in for it.
+_HABIT_DROPOUT = 0.5
 
 
 @dataclass(frozen=True)
@@ -27,25 +28,12 @@ class Example:
 
     features: Vectors  # (n, f)
     vectors: NDArray[np.floating]  # (n, d), in half precision where memory is short.
+    document: Vectors  # (e,)
     labels: NDArray[np.bool_]  # (n,)
     negative_weight: float = 1.0
     """How many of the document's other candidates each one that is no keyphrase stands for."""
-    corpus: int = 0
-    """Whose `Habits` its labels follow."""
-
-
-@dataclass(frozen=True)
-class Habits:
-    """What differs between corpora because of who labelled them: how many phrases, and how long.
-
-    In training, each corpus has its own bias and its own weights on `features`. Without them the network
-    guesses from a text's subject whose labels to imitate, and on a new subject it guesses wrong.
-    """
-
-    features: Sequence[int]
-    """Columns of `Example.features`."""
-    imitated: Sequence[float]
-    """For each corpus, its weight in the one habit that the trained network keeps."""
+    habit: int = 0
+    """Whose labels these are, counted from 1; or 0, if that is not told."""
 
 
 def random_network(examples: Sequence[Example], *, hidden: int, projected: int, seed: int = 0) -> Network:
@@ -54,11 +42,13 @@ def random_network(examples: Sequence[Example], *, hidden: int, projected: int, 
     sample = np.concatenate([rng.choice(example.features, 30) for example in examples])
     dimension = examples[0].vectors.shape[1]
     projected = projected if dimension else 0
-    inputs = sample.shape[1] + projected
+    context = len(examples[0].document)
+    inputs = sample.shape[1] + projected * (2 if context else 1)
     arrays = [
         sample.mean(0),
         np.maximum(sample.std(0), 0.05),
-        rng.normal(0, 0.1 * _VECTOR_GAIN, (dimension, projected)),
+        rng.normal(0, (0.06 if context else 0.1) * _VECTOR_GAIN, (dimension, projected)),
+        rng.normal(0, 0.1 * _VECTOR_GAIN, (context, context and projected)),
         rng.uniform(-1, 1, (inputs, hidden)) / np.sqrt(inputs),
         np.zeros(hidden),
         rng.uniform(-1, 1, hidden) / np.sqrt(hidden),
@@ -87,68 +77,60 @@ def train(
     rate: float,
     decay: float = 0.0,
     weights: Sequence[float] | None = None,
-    habits: Habits | None = None,
     seed: int = 0,
-) -> Network:
-    """`start`, after `steps` of AdamW on the log loss of documents drawn in proportion to `weights`."""
+) -> tuple[Network, Vectors]:
+    """`start`, after `steps` of AdamW on the log loss of documents drawn in proportion to `weights`.
+
+    Also each habit's addition to the hidden layer's bias. Half of the time a document's habit is withheld,
+    so that without one the network does what labellers of such a text would.
+    """
     rng = np.random.default_rng(seed)
     generator = torch.Generator().manual_seed(seed)
     chances = None if weights is None else np.array(weights) / sum(weights)
-    initial = {**vars(start), "projection": start.projection / _VECTOR_GAIN}
+    gains = {"projection": _VECTOR_GAIN, "context": _VECTOR_GAIN, "habits": _HABIT_GAIN}
+    habits = np.zeros((max(example.habit for example in examples) + 1, len(start.output)), np.float32)
+    initial = {name: array / gains.get(name, 1) for name, array in {**vars(start), "habits": habits}.items()}
     learnt = {
         name: torch.tensor(initial[name], requires_grad=True)
         for name in initial
         if name not in ("mean", "scale")
     }
-    own = [torch.zeros(len(habits.imitated), len(habits.features) + 1, requires_grad=True)] if habits else []
-    optimiser = torch.optim.AdamW([*learnt.values(), *own], lr=rate, weight_decay=decay, fused=True)
+    optimiser = torch.optim.AdamW(learnt.values(), lr=rate, weight_decay=decay, fused=True)
 
     def keep(shape: Sequence[int], dropout: float) -> Tensor:
         return torch.rand(shape, generator=generator) > dropout
 
     for step in range(steps):
         optimiser.param_groups[0]["lr"] = rate * min(10 * (step + 1) / steps, (1 - step / steps) / 0.9)
-        drawn = [_sample(examples[i], rng) for i in rng.choice(len(examples), DOCUMENTS_PER_STEP, p=chances)]
-        features, vectors, labels, negative_weight, corpora = map(np.concatenate, zip(*drawn, strict=True))
-        projected = torch.from_numpy(vectors).float() @ learnt["projection"] * _VECTOR_GAIN
-        projected = projected * keep((len(labels), 1), _VECTOR_DROPOUT)
-        inputs = torch.hstack([torch.from_numpy(start.standardise(features)), projected])
-        hidden = functional.relu(inputs @ learnt["hidden"] + learnt["hidden_bias"])
-        hidden = hidden * keep(hidden.shape, _DROPOUT) / (1 - _DROPOUT)
-        logits = hidden @ learnt["output"] + learnt["output_bias"]
-        if habits:
-            theirs = own[0][corpora] * _HABIT_GAIN
-            logits = logits + (inputs[:, habits.features] * theirs[:, :-1]).sum(1) + theirs[:, -1]
+        some = [examples[at] for at in rng.choice(len(examples), DOCUMENTS_PER_STEP, p=chances)]
+        drawn = [_sample(example, rng) for example in some]
+        features, vectors, labels, negative_weight = map(np.concatenate, zip(*drawn, strict=True))
+        owners = torch.from_numpy(np.repeat(np.arange(len(some)), [len(part[0]) for part in drawn]))
+        now = {name: tensor * gains.get(name, 1) for name, tensor in learnt.items()}
+        phrases = (
+            torch.from_numpy(vectors).float() @ now["projection"] * keep((len(labels), 1), _VECTOR_DROPOUT)
+        )
+        parts = [torch.from_numpy(start.standardise(features)), phrases]
+        if start.context.size:
+            documents = torch.from_numpy(np.stack([one.document for one in some])) @ now["context"]
+            parts.append(phrases * documents[owners])
+        told = torch.tensor([one.habit for one in some]) * keep([len(some)], _HABIT_DROPOUT)
+        bias = now["hidden_bias"] + functional.embedding(told, now["habits"], padding_idx=0)[owners]
+        hidden = functional.relu(torch.hstack(parts) @ now["hidden"] + bias)
+        logits = hidden * keep(hidden.shape, _DROPOUT) / (1 - _DROPOUT) @ now["output"] + now["output_bias"]
         loss = functional.binary_cross_entropy_with_logits(
             logits, torch.from_numpy(labels).float(), torch.from_numpy(negative_weight), reduction="sum"
         )
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
-    arrays = {name: tensor.detach().numpy() for name, tensor in learnt.items()}
-    network = replace(start, **{**arrays, "projection": arrays["projection"] * _VECTOR_GAIN})
-    if not habits:
-        return network
-    *slopes, bias = np.average(own[0].detach().numpy() * _HABIT_GAIN, 0, habits.imitated)
-    return with_linear_term(network, dict(zip(habits.features, slopes, strict=True)), bias)
-
-
-def with_linear_term(network: Network, slopes: dict[int, float], bias: float) -> Network:
-    """Adds u = slopes · standardised features, and `bias`, to the logit: u = relu(u) − relu(−u)."""
-    unit = np.zeros(len(network.hidden), np.float32)
-    unit[list(slopes)] = list(slopes.values())
-    return replace(
-        network,
-        hidden=np.column_stack([network.hidden, unit, -unit]),
-        hidden_bias=np.append(network.hidden_bias, np.zeros(2, np.float32)),
-        output=np.append(network.output, np.array([1, -1], np.float32)),
-        output_bias=network.output_bias + np.float32(bias),
-    )
+    arrays = {name: (tensor.detach() * gains.get(name, 1)).numpy() for name, tensor in learnt.items()}
+    habits = arrays.pop("habits")
+    return replace(start, **arrays), habits
 
 
 def _sample(example: Example, rng: np.random.Generator) -> tuple[NDArray, ...]:
     chance = min(_NEGATIVES / len(example.labels), 1)
     kept = example.labels | (rng.random(len(example.labels)) < chance)
     negative_weight = np.where(example.labels[kept], 1, example.negative_weight / chance).astype(np.float32)
-    corpora = np.full(len(negative_weight), example.corpus)
-    return example.features[kept], example.vectors[kept], example.labels[kept], negative_weight, corpora
+    return example.features[kept], example.vectors[kept], example.labels[kept], negative_weight

@@ -64,9 +64,9 @@ class Analysis:
         counts = Counter(text[place] for place in plain)
         return max(counts, key=lambda form: (counts[form], form.islower(), -len(form)))
 
-    def spans(self, candidates: list[Candidate]) -> list[tuple[Span, ...]]:
-        """Where each candidate occurs in the document, also inside longer phrases or tagged otherwise."""
-        words = self.words
+    def spans(self, groups: list[list[Candidate]]) -> list[tuple[Span, ...]]:
+        """Where each group of names for one thing occurs, also inside longer phrases or tagged otherwise."""
+        words, candidates = self.words, list(chain(*groups))
         found = {c.key: set(c.ranges) for c in candidates}
         spellings = {c.key: {words.spelling(*r) for r in c.ranges} for c in candidates}
         for start, end in words.find(PhraseSet(found)):
@@ -74,9 +74,17 @@ class Analysis:
             # "New" is no occurrence of "news", nor "us" of "US", though their keys are the same.
             if " " in key or words.kinds[start] in "NP" or words.spelling(start, end) in spellings[key]:
                 found[key].add((start, end))
-        return [
-            tuple(self.source.span(*words.characters(*r)) for r in sorted(found[c.key])) for c in candidates
-        ]
+        places = (_outermost([found[c.key] for c in group]) for group in groups)
+        return [tuple(self.source.span(*words.characters(*r)) for r in ranges) for ranges in places]
+
+
+def _outermost(of_names: list[set[Range]]) -> list[Range]:
+    """In order, and less the occurrences of one name within another's."""
+    kept: list[Range] = []
+    for start, end in sorted(set().union(*of_names), key=lambda found: (found[0], -found[1])):
+        if not kept or end > kept[-1][1]:
+            kept.append((start, end))
+    return kept
 
 
 def noun_phrases(words: Words, language: Language) -> Iterator[Range]:

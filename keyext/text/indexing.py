@@ -52,7 +52,12 @@ def indexed(words: Words, ranges: Iterable[Range], lang: str) -> Iterator[Range]
         for label in _LINK_LABEL.finditer(words.text)
         for at in range(*words.offsets[:, 0].searchsorted(label.span()))
     }
-    counts = Counter(key for key, (start, _) in zip(keys, found, strict=True) if start not in labels)
+    runs = re.finditer("(?=[JNP][JNP][NP])" if lang != "de" else "(?=PPP)", words.kinds)
+    capitals = [words.cased[start].isupper() for start in words.offsets[:, 0].tolist()]
+    in_names = {run.start() + 2 for run in runs if all(capitals[run.start() : run.start() + 3])}
+    # Such an occurrence counts only if its phrase has others: "GNU General Public" has none.
+    doubtful = [start in labels or (end - start > 1 and end in in_names) for start, end in found]
+    counts = Counter(key for key, is_doubtful in zip(keys, doubtful, strict=True) if not is_doubtful)
     titled = {key for key, (start, _) in zip(keys, found, strict=True) if start < words.highlight}
     kept = {key for key in counts if lang != "en" or not _is_furniture(key, counts[key], key in titled)}
     return (place for key, place in zip(keys, found, strict=True) if key in kept)

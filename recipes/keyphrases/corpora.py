@@ -1,4 +1,4 @@
-"""The labelled documents that the broad rankers learn from, made to look like the text that users bring.
+"""The labelled documents that the default rankers learn from, made to look like the text that users bring.
 
 A corpus's quirks, such as lower case or a missing last full stop, would tell a ranker whose labels to
 imitate, and a user's results would then hang on them. So they are evened out here.

@@ -26,7 +26,7 @@ def hsent(line, stdin=None):
 def test_train_makes_a_run_folder_and_prints_one_object(tiny_encoder):
     result = hsent(f"train --data reviews.csv --encoder {tiny_encoder} --epochs 1 --device cpu --json")
     printed = json.loads(result.stdout)
-    assert set(printed) == {"model", "seconds", "dev", "test"}
+    assert set(printed) == {"model", "seconds", "dev", "test", "text_only"}
     assert Path(printed["model"]) == Path("runs/reviews-1")
     assert "preset fast" in result.stderr
     scored = json.loads(hsent("evaluate runs/reviews-1 --data reviews.csv --device cpu --json").stdout)

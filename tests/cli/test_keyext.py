@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from hsent_cli.keyext import main
 from keyext import KeyphraseExtractor
-from keyext.methods import METHODS, RANKERS
+from keyext.methods import METHODS
 
 ARTICLE = Path(__file__).parents[2] / "examples" / "article.txt"
 LIGHT = ("--ranker", "light")
@@ -49,7 +49,6 @@ def write_records(name, rows):
 def test_flags_and_names_are_kept_for_good():
     for command, released in FLAGS.items():
         assert set(released.split()) <= {flag for p in main.commands[command].params for flag in p.opts}
-    assert {"general", "science", "news", "light", "multilingual"} <= set(RANKERS)
     methods = (
         "fitted hguke hguke-global hguke-document hguke-max hguke-euclidean hguke-cosine embedrank "
         "tfidf textrank singlerank positionrank topicrank multipartiterank"

@@ -17,8 +17,8 @@ def default():
 
 
 @pytest.fixture(scope="session")
-def general():
-    return KeyphraseExtractor(ranker="general")
+def format_1():
+    return KeyphraseExtractor(ranker=Path(__file__).parent / "ranker" / "data" / "ranker-v1.json")
 
 
 @pytest.fixture(scope="session")

@@ -24,12 +24,36 @@ def rank(text, top=15, **options):
     return texts(KeyphraseExtractor(ranker="light", **options).rank(text, top=top))
 
 
-@pytest.mark.parametrize("ranker", ["broad", "general", "science", "news", "light"])
+@pytest.mark.parametrize("ranker", ["default", "light"])
 def test_each_shipped_ranker_finds_what_an_article_is_about(ranker, article):
     phrases = KeyphraseExtractor(ranker=ranker).rank(article)
     assert {"heat pump", "cold climates", "coefficient of performance", "gas boiler"} <= set(texts(phrases))
     scores = [phrase.score for phrase in phrases]
     assert scores == sorted(scores, reverse=True) and 0 < scores[-1] < scores[0] < 1
+
+
+def test_styles_differ_in_the_length_of_their_phrases(article):
+    def words(style):
+        return len(" ".join(texts(KeyphraseExtractor(style=style).rank(article))).split())
+
+    assert words("tags") < words("keywords") < words("phrases")
+
+
+def test_an_acronym_and_a_bare_head_rank_with_their_full_names(default):
+    text = (
+        "We use the Mozilla Public License. The License covers each file, and the License is short. "
+        "A graphics processing unit (GPU) draws the page. Every GPU is fast, and a GPU is cheap."
+    )
+    found = [{text[s.start : s.end] for s in phrase.spans} for phrase in default.rank(text, top=50)]
+    assert {"Mozilla Public License", "License"} in found and {"graphics processing unit", "GPU"} in found
+    assert {"License"} not in found and {"GPU"} not in found
+
+
+def test_a_place_is_not_merged_with_a_part_of_it(default):
+    text = (
+        "Trade grew last year, and prices fell.\n\nMuch of it went to Europe. Little went to Eastern Europe."
+    )
+    assert {"Europe", "Eastern Europe"} <= set(texts(default.rank(text, top=50)))
 
 
 def test_inflections_rank_once_with_every_occurrence():
@@ -64,7 +88,7 @@ MIXED = st.lists(st.tuples(st.sampled_from(PARTS), st.sampled_from(GAPS)), max_s
 )
 
 
-@pytest.mark.parametrize("extractor", ["default", "general", "light"])
+@pytest.mark.parametrize("extractor", ["default", "format_1", "light"])
 def test_spans_spell_their_phrase_in_any_script(extractor, request):
     extractor = request.getfixturevalue(extractor)
     key = extractor.key
@@ -139,7 +163,7 @@ def test_cuts_of_one_phrase_do_not_crowd_the_list():
     assert sum("body" in phrase for phrase in found) == sum("cap" in phrase for phrase in found) == 1
 
 
-@pytest.mark.parametrize("ranker", ["general", "light"])
+@pytest.mark.parametrize("ranker", ["default", "light"])
 def test_diversity_spreads_the_list(ranker, article):
     def repeated_words(diversity):
         phrases = KeyphraseExtractor(ranker=ranker, diversity=diversity).rank(article)
@@ -211,11 +235,15 @@ def test_an_extractor_can_be_sent_to_another_process(article):
     ("options", "message"),
     [
         ({"method": "magic"}, "Choose from fitted, hguke"),
-        ({"ranker": "sports"}, "no file, nor one of broad, broad-multilingual, general"),
-        ({"method": "hguke", "ranker": "news"}, "takes no ranker"),
+        ({"ranker": "sports"}, "no file, nor one of default, default-multilingual, light"),
+        ({"ranker": "science"}, "no longer shipped. Pass --style phrases instead.*still opens"),
+        ({"style": "haiku"}, "Choose from tags, keywords, phrases"),
+        ({"ranker": "light", "style": "tags"}, "Leave out --style"),
+        ({"method": "hguke", "style": "tags"}, "has no styles"),
+        ({"method": "hguke", "ranker": "light"}, "takes no ranker"),
         ({"encoder": "bert-base-uncased"}, "fitted with sentence-transformers/all-MiniLM-L6-v2, not bert"),
         ({"ranker": "light", "encoder": "bert-base-uncased"}, "fitted with no encoder"),
-        ({"ranker": "news", "lang": "fr"}, "--ranker multilingual"),
+        ({"ranker": "light", "lang": "fr"}, "leave out --ranker"),
         ({"method": "tfidf", "lang": "de"}, "English words only"),
         ({"ranker": "light", "candidates": "verbs"}, "Choose from pattern"),
         ({"diversity": float("nan")}, "from 0 to 1"),

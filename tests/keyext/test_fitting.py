@@ -54,11 +54,20 @@ def test_too_little_to_learn_from_is_refused(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_fitting_from_broad_keeps_its_design(tmp_path):
+def test_fitting_from_the_default_keeps_its_design(tmp_path):
     *documents, unseen = labelled(61)
-    result = fit(documents, tmp_path / "r.json", ranker="broad")
+    result = fit(documents, tmp_path / "r.json")
     stored = json.loads((tmp_path / "r.json").read_text())
-    assert (result["baseline"], stored["format"], stored["layers"]) == ("broad", 2, 2)
+    assert (result["baseline"], stored["format"], stored["layers"]) == ("default", 3, 2)
     assert result["before"]["recall@5"] < result["after"]["recall@5"] == 1
     (best,) = KeyphraseExtractor(ranker=tmp_path / "r.json").rank(unseen["text"], top=1)
     assert [best.text] == unseen["keyphrases"]
+
+
+def test_a_ranker_that_fitting_cannot_beat_is_kept(tmp_path, light):
+    documents = [
+        {**one, "keyphrases": [p.text for p in light.rank(one["text"], top=5)]} for one in labelled(20)
+    ]
+    assert fit(documents, tmp_path / "r.json", ranker="light")["kept"]
+    text = documents[0]["text"]
+    assert KeyphraseExtractor(ranker=tmp_path / "r.json").rank(text) == light.rank(text)

@@ -17,6 +17,10 @@ OWN = "family "  # With its name, the preset of a family that is the caller's ow
 log = logging.getLogger(__name__)
 
 
+class WrongFamily(UsageError):
+    """A model was opened with another family than it was trained with."""
+
+
 def family_class(preset: str) -> type[Family]:
     if preset not in PRESETS:
         raise UsageError(f'The setting preset is "{preset}". Choose from auto, {", ".join(PRESETS)}.')
@@ -26,10 +30,10 @@ def family_class(preset: str) -> type[Family]:
 def stored_family(preset: str, own: type[Family] | None) -> type[Family]:
     """A folder only names its family. The caller brings the code."""
     if own and not preset.startswith(OWN):
-        raise UsageError(f"This model is of the preset {preset}. Load it without family=.")
+        raise WrongFamily(f"This model is of the preset {preset}. Load it without family=.")
     if preset.startswith(OWN) and not own:
         name = preset.removeprefix(OWN)
-        raise UsageError(
+        raise WrongFamily(
             f"This model is of the family {name}, whose code a folder does not hold. "
             f"Open it in Python, with RatingModel.load(folder, family={name})."
         )

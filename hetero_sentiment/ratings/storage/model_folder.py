@@ -22,7 +22,7 @@ from hetero_sentiment.graph.heterograph import ReviewGraph
 from hetero_sentiment.ratings.aspects.opinions import Opinions
 from hetero_sentiment.ratings.aspects.vocabulary import Vocabulary
 from hetero_sentiment.ratings.families.family import Family
-from hetero_sentiment.ratings.families.presets import stored_family
+from hetero_sentiment.ratings.families.presets import WrongFamily, stored_family
 from hetero_sentiment.ratings.features.ngrams import Ngrams
 from hetero_sentiment.ratings.features.ridge import Ridge
 from hetero_sentiment.ratings.features.text_scores import TextScorer
@@ -139,6 +139,8 @@ def load(folder: Path, device: str, family: type[Family] | None = None) -> tuple
         manifest = json.loads((folder / _MANIFEST).read_bytes())
         if manifest["format"] <= FORMAT:
             return _load(folder, _contents(folder, manifest), device, family)
+    except WrongFamily:
+        raise
     except _DAMAGE as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else first_line(error)
         raise DataError(f"The model {folder} is damaged ({cause}). Copy or train it again.") from error

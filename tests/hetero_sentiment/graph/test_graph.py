@@ -8,14 +8,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
+from examples.relation_attention import RelationAttention
 from hetero_sentiment.graph.attentive_sage import AttentiveSage
+from hetero_sentiment.graph.attribute_nodes import review_codes
 from hetero_sentiment.graph.averages import Averages
 from hetero_sentiment.graph.blocks import Hops
 from hetero_sentiment.graph.edges import SIDES, UNSEEN, Edges, node_ids
 from hetero_sentiment.graph.heterograph import MENTIONS, REVIEWS, ReviewGraph, locate
 from hetero_sentiment.graph.plain_sage import PlainSage
 from hetero_sentiment.graph.sampling import MAX_NEIGHBOURS, Query, Sample, neighbourhood
+from hetero_sentiment.graph.siblings import Siblings
 from hetero_sentiment.ratings.families.presets import family_for
+from hetero_sentiment.reviews.attributes import Attribute
 from hetero_sentiment.reviews.scale import Scale
 
 SCALE = Scale(np.array([1.0, 3.0]), np.array([0.5, 0.5]))  # Standardised, the ratings are -1 and 1.
@@ -149,23 +153,57 @@ def test_plain_sage_is_the_papers_equation():
     torch.testing.assert_close(found, torch.cat([users[[2, 0]], products[[2, 1]]], 1))
 
 
-def logits_of_first(rows, sample):
-    graph, family = graph_of(rows, aspects=3), family_for({"preset": "fast", "without": (), "width": 8})
+def logits_of_first(rows, sample, cells=("", "", ""), family=None, hidden=()):
+    """`cells` are the brands of the products x, y and z, and also the countries of the users a, b and c."""
+    graph = graph_of(rows, aspects=0 if family else 3)
+    attributes = tuple(
+        Attribute.of(name, side, pd.Series(cells, list(ids)))
+        for name, side, ids in [("brand", "product", "xyz"), ("country", "user", "abc")]
+        if any(cells)
+    )
+    graph = ReviewGraph(graph.edges, graph.ids, attributes)
+    family = family_for({"preset": "fast", "without": (), "width": 8}, family)
     network = family.network(graph, SCALE, 0)
     random = torch.Generator().manual_seed(0)
     for parameter in network.parameters():
         parameter.data = torch.randn(parameter.shape, generator=random) / 3
-    return network(family.sampler(graph, SCALE)(Query(graph.edges[[0]], sample)), None).logits.detach()
+    first = graph.edges[[0]]
+    first = replace(
+        first,
+        attributes=review_codes(attributes, pd.DataFrame([rows[0][:2]], columns=SIDES), first.fingerprint),
+    )
+    query = Query(first, sample, {side: np.ones(1, bool) for side in hidden})
+    return network(family.sampler(graph, SCALE)(query), None).logits.detach()
 
 
-@settings(max_examples=25)
+@settings(max_examples=60)
 @given(
     st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("xyz"), st.sampled_from([1, 3])), min_size=1),
     st.sampled_from([None, Sample(fanout=3, seed=0)]),
+    st.tuples(*[st.sampled_from(["", "k", "l", "k;l"])] * 3),
+    st.sampled_from([None, RelationAttention]),
+    st.sets(st.sampled_from(SIDES)),
 )
-def test_no_rating_of_a_pair_reaches_its_own_prediction(rows, sample):
+def test_no_rating_of_a_pair_reaches_its_own_prediction(rows, sample, cells, family, hidden):
     flipped = [(*row[:2], 4 - row[2]) if row[:2] == rows[0][:2] else row for row in rows]
-    torch.testing.assert_close(logits_of_first(rows, sample), logits_of_first(flipped, sample))
+    torch.testing.assert_close(
+        *(logits_of_first(own, sample, cells, family, hidden) for own in (rows, flipped))
+    )
+
+
+@pytest.mark.parametrize(("cells", "reaches"), [(("k", "k", ""), True), (("k", "l", ""), False)])
+def test_a_strangers_rating_reaches_it_only_through_a_shared_attribute(cells, reaches):
+    low, high = (logits_of_first([("a", "x", 1), ("c", "y", rating)], None, cells) for rating in (1, 3))
+    assert ((low - high).abs().max() > 1e-3) == reaches
+
+
+def test_a_value_averages_the_other_products_that_have_it():
+    graph = graph_of([("a", "x", 3), ("a", "y", 3), ("b", "y", 3), ("b", "z", 1)])
+    brand = Attribute.of("brand", "product", pd.Series("k", list("xyz")))
+    siblings = Siblings(Averages(ReviewGraph(graph.edges, graph.ids, (brand,)), SCALE), brand)
+    states = siblings.block(np.array([1, UNSEEN]), np.ones((2, 1), np.int32)).srcdata["averages"]
+    # Shrunk by three phantom edges, x has 1/4, y 2/5 and z -1/4, and those sizes are also their weights.
+    assert states[:, 0].tolist() == pytest.approx([0.15 / 1.65, 0.4 / 1.9])
 
 
 def test_a_rating_two_hops_away_does_reach_it():

@@ -55,10 +55,22 @@ def test_a_ranker_of_format_2_gives_its_recorded_output(monkeypatch):
     assert {phrase.text: phrase.score for phrase in found} == pytest.approx(recorded["scores"], abs=1e-4)
 
 
+@pytest.mark.parametrize("style", ["default", "tags"])
+def test_a_ranker_of_format_3_gives_its_recorded_output(monkeypatch, style):
+    monkeypatch.setattr("keyext.extractor.Encoder", partial(Encoder, precision="float32", device="cpu"))
+    recorded = json.loads((DATA / "ranker-v3-output.json").read_text())
+    extractor = keyext.KeyphraseExtractor(
+        ranker=DATA / "ranker-v3.json", style=None if style == "default" else style
+    )
+    found = extractor.rank(recorded["text"], top=25)
+    assert {phrase.text: phrase.score for phrase in found} == pytest.approx(recorded[style], abs=1e-4)
+
+
 @given(st.integers(1, 5), st.integers(0, 4), st.integers(1, 3), st.text())
 def test_saving_and_loading_keeps_a_ranker(tmp_path_factory, features, dimension, hidden, source):
     x, v = (np.random.default_rng(0).normal(size=(9, n)).astype(np.float32) for n in (features, dimension))
-    network = random_network([Example(x, v, x[:, 0] > 0)], hidden=hidden, projected=2)
+    u = np.zeros(0, np.float32)
+    network = random_network([Example(x, v, u, x[:, 0] > 0)], hidden=hidden, projected=2)
     path = tmp_path_factory.mktemp("ranker") / "r.json"
     save_ranker(
         Ranker("r", DESIGNS[1], None, None, [source], list("abcde"[:features]), network, frozenset(["ab12"])),
@@ -66,7 +78,7 @@ def test_saving_and_loading_keeps_a_ranker(tmp_path_factory, features, dimension
     )
     loaded = load_ranker(path)
     assert (loaded.fitted_on, loaded.fingerprints) == ([source], {"ab12"})
-    assert loaded.network(x, v) == pytest.approx(network(x, v), abs=1e-3)
+    assert loaded.network(x, v, u) == pytest.approx(network(x, v, u), abs=1e-3)
 
 
 def changed(**changes):
@@ -80,7 +92,7 @@ def changed(**changes):
         (lambda: "[" * 100_000, "not complete JSON"),
         (lambda: "[]", "is no ranker"),
         (lambda: '{"format": 1}', "language: Field required"),
-        (lambda: changed(format=3), "has format 3, and this version reads formats up to 2. Upgrade"),
+        (lambda: changed(format=4), "has format 4, and this version reads formats up to 3. Upgrade"),
         (lambda: changed(format=2), "layers: Field required"),
         (lambda: changed(format=2, layers="2", part_discount=0), "layers: Input should be a valid integer"),
         (

@@ -72,3 +72,15 @@ def test_an_earlier_model_is_saved_in_todays_format_and_gives_the_same(stored, t
     pd.testing.assert_frame_equal(new.predict(rows), old.predict(rows))
     if stored.endswith("fast"):
         pd.testing.assert_frame_equal(new.aspects(), old.aspects())
+
+
+def test_a_model_of_format_3_gives_its_recorded_predictions():
+    """It has attributes and a feature, and some of the rows have no text or a new product."""
+    stored = RELEASED.with_name("format-3")
+    recorded = pd.read_csv(stored / "predictions.csv")
+    model = RatingModel.load(stored / "fast", device="cpu")
+    found = model.predict(recorded.loc[:, :"text"])
+    assert found.filter(regex="^p_").to_numpy() == pytest.approx(
+        recorded.filter(regex="^p_").to_numpy(), abs=1e-4
+    )
+    assert model.attributes == {"brand": "product", "price": "product", "country": "user", "shop": "review"}
