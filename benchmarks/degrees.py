@@ -1,6 +1,8 @@
 """Scores by a node's number of training reviews: python -m benchmarks.degrees --data reviews.csv
 
 A random split has almost no rows of degree 0, so those come from a split by user, or by product.
+With --products, the default model is compared with and without that table's columns as attributes, and with
+them shuffled among the products.
 """
 
 from collections.abc import Iterator
@@ -33,16 +35,16 @@ def with_intervals(result: Run, rows: np.ndarray) -> dict[str, float]:
     }
 
 
-def buckets(data: str, side: str, models: list[str], out: Path) -> Iterator[dict[str, Any]]:
+def buckets(data: str, side: str, models: dict[str, tuple[str, dict]], out: Path) -> Iterator[dict[str, Any]]:
     unseen, usual = split_reviews(data, side), split_reviews(data)
-    for number, bucket in enumerate(BUCKETS):
+    for number, bucket in enumerate([*BUCKETS, "any but 0"]):
         table = usual if number else unseen
         counts = table.query("split == 'train'")[side].value_counts()
         degrees = counts.reindex(table.query("split == 'test'")[side], fill_value=0).to_numpy()
-        rows = degree_buckets(degrees) == number
+        rows = degree_buckets(degrees) == number if bucket in BUCKETS else degrees > 0
         for model in models if rows.sum() >= _FEWEST_ROWS else ():
             yield {"side": side, "bucket": bucket, "model": model} | with_intervals(
-                run(model, table, out), rows
+                run(models[model][0], table, out, models[model][1]), rows
             )
 
 
@@ -65,15 +67,30 @@ def plot(results: pd.DataFrame, name: str) -> Figure:
 
 
 def main() -> None:
-    args = parser(__doc__, ["fast-no-graph", "fast"]).parse_args()
-    name = data_name(args.data)
-    results = pd.DataFrame(row for side in SIDES for row in buckets(args.data, side, args.models, args.out))
+    options = parser(__doc__, ["fast-no-graph", "fast"])
+    options.add_argument("--products", help="a CSV file of ids and attributes")
+    options.add_argument("--sides", nargs="+", choices=SIDES, default=SIDES)
+    args = options.parse_args()
+    name, models = data_name(args.data), {model: (model, dict[str, Any]()) for model in args.models}
+    if args.products:
+        given, shuffled = pd.read_csv(args.products), args.out / "shuffled-products.csv"
+        args.out.mkdir(parents=True, exist_ok=True)
+        given.assign(**{given.columns[0]: np.random.default_rng(0).permutation(given.iloc[:, 0])}).to_csv(
+            shuffled, index=False
+        )
+        models = {"fast": ("fast-review", {})}
+        for label, path in {"with attributes": args.products, "shuffled": shuffled}.items():
+            models[label] = (
+                "fast-review",
+                {"products": str(path), "product_attributes": list(given.columns[1:])},
+            )
+    results = pd.DataFrame(row for side in args.sides for row in buckets(args.data, side, models, args.out))
     cell = "{0.accuracy:.1f} ± {0.accuracy_margin:.1f} / {0.rmse:.3f} ± {0.rmse_margin:.3f}"
     rows = [
         [f"{side} {bucket}", f"{part['n'].iloc[0]:,}", *map(cell.format, part.itertuples())]
         for (side, bucket), part in results.groupby(["side", "bucket"], sort=False)
     ]
-    table = markdown([f"{name}: degree", "Reviews", *(f"`{model}`" for model in args.models)], rows)
+    table = markdown([f"{name}: degree", "Reviews", *(f"`{model}`" for model in models)], rows)
     publish(args.out / f"degrees-{name}", table, plot(results, name))
 
 

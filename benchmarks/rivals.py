@@ -17,9 +17,10 @@ import numpy as np
 import pandas as pd
 from scipy.stats import bootstrap
 
-from benchmarks.rating_runs import Run, data_name, parser, run, split_reviews
+from benchmarks.rating_runs import FINE_TUNED, Run, data_name, parser, run, split_reviews
 from benchmarks.results import markdown
 from hetero_sentiment.graph.edges import SIDES
+from hetero_sentiment.ratings.evaluation.metrics import BUCKETS, degree_buckets
 from hetero_sentiment.reviews.options import SPLIT_METHODS
 from hetero_sentiment.reviews.scale import Floats
 from hsent_core import DEFAULT_ENCODER
@@ -45,7 +46,15 @@ GRIDS: dict[str, list[dict[str, Any]]] = {
     "gnnlm-graph": _grid(graph_learning_rate=(1e-3, 3e-3)),
     "gnnlm-frozen": _grid(learning_rate=(1e-3, 3e-3)),
     "fast": [{}],
+    "majority": [{}],
 }
+FROM_BEER: dict[str, dict[str, Any]] = {
+    "best": {"try_frozen": False},
+    "ma-bert": {"learning_rate": 1e-3, "attribute_layers": 1},
+    **{model: {"encoder_learning_rate": 3e-4} for model in ("gnnlm", "gnnlm-text", "iupc", "chim")},
+}
+"""What beer's dev split chose for the two-layer encoder. IUPC and CHIM take GNNLM's."""
+_STATES_A_SCORE = r"(?i)\b(?:10|\d(?:[.,]\d)?)\s*(?:/|out of|of)\s*(?:10|ten|5|five)\b|\b\d(?:\.5)? stars?\b"
 GNNLM_PARTS = ("gnnlm-text", "gnnlm-graph", "gnnlm-frozen")
 
 
@@ -81,7 +90,12 @@ def _tuned(
     table: pd.DataFrame, grids: dict[str, list[dict[str, Any]]], args: Namespace
 ) -> dict[str, tuple[dict[str, Any], Run]]:
     """For each model, the setting with the least log loss on dev, and its run."""
-    jobs = [(model, {"encoder": args.encoder} | changes) for model in args.models for changes in grids[model]]
+    limit = {"epochs": args.epochs} if args.epochs else {}
+    jobs = [
+        (model, {"encoder": args.encoder} | (limit if model in FINE_TUNED else {}) | changes)
+        for model in args.models
+        for changes in grids[model]
+    ]
     with ProcessPoolExecutor(args.jobs, get_context("spawn")) as pool:
         tried = list(zip(jobs, pool.map(partial(_one, table, args.out), jobs), strict=True))
     tried.sort(key=lambda trial: trial[1].dev_nll)
@@ -97,15 +111,13 @@ def main() -> None:
     options.add_argument("--split-by", choices=SPLIT_METHODS, help="in place of the data's own split")
     options.add_argument("--train", type=int, help="keep only so many training reviews")
     options.add_argument("--jobs", type=int, default=1, help="runs at a time; one GPU keeps a dozen busy")
-    options.add_argument("--tune-on", metavar="DATA", help="choose the settings on this set instead")
+    options.add_argument("--from-beer", action="store_true", help="take beer's settings, and try no others")
+    options.add_argument("--epochs", type=int, help="of each fine-tuned model")
     args = options.parse_args()
     table = split_reviews(args.data, args.split_by)
     if args.train:
         table = table.drop(table.query("split == 'train'").sample(frac=1, random_state=0).index[args.train :])
-    grids = GRIDS
-    if args.tune_on:
-        elsewhere = _tuned(split_reviews(args.tune_on), GRIDS, args)
-        grids = {model: [changes] for model, (changes, _) in elsewhere.items()}
+    grids = {model: [FROM_BEER.get(model, {})] for model in GRIDS} if args.from_beer else GRIDS
     chosen = _tuned(table, grids, args)
     loss, rows = {model: losses(result) for model, (_, result) in chosen.items()}, []
     for model, (changes, result) in chosen.items():
@@ -122,6 +134,18 @@ def main() -> None:
         "Chosen",
     ]
     print(markdown([data_name(args.data), *headers], rows))
+    test, counts = table[table["split"] == "test"], table[table["split"] == "train"]
+    parts = {"States no score": ~test["text"].str.contains(_STATES_A_SCORE).to_numpy(bool)}
+    for side in SIDES:
+        degrees = test[side].astype(str).map(counts[side].astype(str).value_counts()).fillna(0).to_numpy()
+        buckets = degree_buckets(degrees)
+        parts |= {f"{side.title()} of degree {name}": buckets == at for at, name in enumerate(BUCKETS)}
+    rows = [
+        [name, part.sum(), *(f"{own[0, part].mean():.3f}" for own in loss.values())]
+        for name, part in parts.items()
+        if part.sum() >= 20
+    ]
+    print("\n" + markdown(["Log loss", "Reviews", *(f"`{model}`" for model in loss)], rows))
     if "gnnlm" in loss:
         whole = loss["gnnlm"]
         claims = [

@@ -38,7 +38,7 @@ class Siblings:
         is_member = (self._codes[own] == values[:, None]).any(1, keepdims=True)
         sums = self._sums[values] - is_member * self._messages(own)  # In float64, which leaves no trace.
         weights = sums[:, -1:].clip(0)
-        states = np.hstack([sums[:, :-1] / (weights + _PHANTOM_NODES), np.log1p(weights) / 3])
+        states = np.hstack([sums[:, :-1] / (weights + _PHANTOM_NODES), 0.5 + np.log1p(weights) / 3])
         ends = torch.arange(len(reviews)), torch.from_numpy(reviews)
         block = dgl.create_block(ends, num_src_nodes=len(reviews), num_dst_nodes=len(codes))
         block.srcdata["averages"] = torch.from_numpy(states).float()

@@ -57,12 +57,10 @@ class Objective:
             random.random((4, len(rows))) < family.settings.node_dropout * np.c_[[0.5, 0.5, 0.5, 1]]
         )
         hidden = {"user": both | alone[0], "product": both | alone[1], "date": alone[2]}
-        # Attributes mostly outlast their owner, since a new product is where they matter.
+        # Attributes outlast their owner, since a new product is where they matter. They are seldom hidden,
+        # since their lack may say something too.
         for owner in ("user", "product", "review") if self.model.graph.attributes else ():
-            lost = random.random(len(rows)) < family.settings.node_dropout / 2
-            hidden[f"{owner} attributes"] = lost | (
-                hidden.get(owner, False) & (random.random(len(rows)) < 0.2)
-            )
+            hidden[f"{owner} attributes"] = random.random(len(rows)) < family.settings.node_dropout / 4
         mine = np.arange(len(rows))[self.team.rank :: self.team.count]
         # A process left without rows runs one at no weight, or the others would wait for it forever.
         mine, weight = (mine, 1) if len(mine) else (np.arange(1), 0)
