@@ -6,6 +6,7 @@ import pandas as pd
 from hetero_sentiment.analysis.tagging import SUBJECT, Tagged, Tagging
 from hetero_sentiment.analysis.themes.codebook import OVERALL, Codebook, Theme
 from hetero_sentiment.analysis.themes.naming import ThemeNamer, is_quotable
+from hetero_sentiment.analysis.themes.wording import Stems, stems
 from hsent_core.clustering import cluster, typical
 from hsent_core.encoder import Vectors, unit
 
@@ -26,12 +27,13 @@ def discover_themes(tagged: Tagged, tagging: Tagging, products: pd.Series) -> Co
     rows = np.flatnonzero(~table["overall"] & ((table["polarity"] != "neutral") | table["intent"].notna()))
     vectors = sample.vectors(SUBJECT)
     groups = [rows[members] for members in _clusters(vectors[rows])] if len(rows) else []
-    merged: dict[str, np.ndarray] = {}
+    merged, spelt = dict[str, np.ndarray](), dict[Stems, str]()
     for name, members in zip(
         ThemeNamer(table, tagging, products).names(groups, vectors), groups, strict=True
     ):
-        if name:
+        if name := name and spelt.setdefault(stems(name, "en"), name):
             merged[name] = np.sort(np.r_[merged.get(name, members[:0]), members])
+    merged |= {OVERALL: np.flatnonzero(table["overall"])} if table["overall"].any() else {}
     pools = {}
     for name, members in merged.items():
         fit = vectors[members] @ unit(vectors[members].mean(0))
@@ -41,7 +43,8 @@ def discover_themes(tagged: Tagged, tagging: Tagging, products: pd.Series) -> Co
     for name, members in sorted(merged.items(), key=lambda item: -len(item[1])):
         chosen = typical(tagging.meanings(pools[name]).subjects, vectors[members].mean(0), _EXAMPLES)
         themes[name] = Theme(examples=[pools[name][number] for number in chosen], automatic=True)
-    return Codebook(themes=themes | {OVERALL: Theme(overall=True)})
+    overall = themes.pop(OVERALL, Theme()).model_copy(update={"overall": True})
+    return Codebook(themes=themes | {OVERALL: overall})
 
 
 def shuffled(mentions: pd.DataFrame) -> np.ndarray:

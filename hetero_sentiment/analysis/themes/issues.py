@@ -23,6 +23,7 @@ Rising = Callable[[list[np.ndarray]], list[int]]
 _MOST = {"issues": 80, "strengths": 30, "requests": 15, "rising": 8}
 _MOST_CLAUSES, _MOST_SEEDS, _TIGHT_CROWDS = 50_000, 3000, 600
 _NEIGHBOUR, _TIGHT, _TWINS = 0.72, 0.82, 0.84  # Cosines.
+_STARS = 0.03  # An unhappy review is less likely to have had its praise misread.
 _CANDIDATES, _EXAMPLES, _NAME_LENGTH = 14, 5, 30
 
 
@@ -116,12 +117,13 @@ def _listed(
 ) -> Codebook:
     """Each crowd goes under its commonest theme, named by its most central short clause that stands alone."""
     pools, centres, named = [], [], list[tuple[Kind, Vectors]]()
-    for _, members in found:
+    for kind, members in found:
         vectors, own = tagged.vectors(ISSUE, members), table.loc[members]
         centres.append(unit(vectors.mean(0)))
         length = own["clause"].str.len().to_numpy(float)
         merit = vectors @ centres[-1] - 0.003 * np.abs(length - _NAME_LENGTH) + 0.1 * own["confidence"]
         merit += 0.2 * (own["language"] == own["language"].mode()[0]).astype(float) + 0.06 * _wording(own)
+        merit += _STARS * own["stars"].fillna(3) * (1 if kind == "strengths" else -1)
         own = own.assign(merit=merit)[is_quotable(own["clause"])].sort_values(
             "merit", ascending=False, kind="stable"
         )
