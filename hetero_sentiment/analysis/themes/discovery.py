@@ -13,7 +13,7 @@ from hsent_core.encoder import Vectors, unit
 MOST_THEMES = 30
 
 _MOST_MENTIONS = 20_000
-_LIKENESS = 0.2  # The mean cosine of two clusters that are one, with what all mentions share taken out.
+_LIKENESS = 0.27  # The mean cosine of two clusters that are one, with what all mentions share taken out.
 _SHARED = 0.8
 _LARGE, _SMALL, _TIGHT = 1.1, 0.4, 0.75  # Sizes over the root of the mentions; a small theme must be tight.
 _LARGE_SHARE = 0.025
