@@ -16,7 +16,8 @@ test: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q
+	npx --yes @biomejs/biome@2.6.12 lint --error-on-warnings hetero_sentiment/analysis/report/*.js
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
 
 .venv/installed: setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv

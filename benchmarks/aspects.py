@@ -38,7 +38,7 @@ def planted(model: RatingModel) -> str:
     listed = {product: model.aspects(product=product, top=100) for product in truth["product"].unique()}
 
     def effect(found: pd.DataFrame, names: tuple[str, ...]) -> float:
-        return found["effect"][found["aspect"].isin(names)].sum()
+        return found["effect"][found["aspect"].str.lower().isin(names)].sum()
 
     effects = [effect(listed[row.product], row.names) for row in truth.itertuples()]
     right = np.sign(effects) == np.sign(truth["opinion"])

@@ -27,7 +27,8 @@ def write_copies(table: pd.DataFrame, size: int, path: Path) -> None:
         for copy, start in enumerate(range(0, size, len(table))):
             user = (table["user"] + f"/{copy}").where(table.index % 6 > 0, "prolific")
             text = table["text"] + f" {size} {copy}"
-            write(table.assign(user=user, product=table["product"] + f"/{copy}", text=text)[: size - start])
+            made = table.assign(user=user, product=table["product"] + f"/{copy}", text=text)
+            write(made.assign(brand=made["product"].str[-5:], country=user.str[-4:])[: size - start])
 
 
 def measured(*arguments: object) -> tuple[float, float]:
@@ -50,16 +51,18 @@ def main() -> None:
     parser.add_argument("--data", required=True)
     parser.add_argument("--sizes", nargs="+", type=int, default=[200_000, 2_000_000])
     parser.add_argument("--encoder", default=TINY_ENCODER)
+    parser.add_argument("--attributes", action="store_true", help="with a synthetic brand and country")
     args = parser.parse_args()
     table = load_reviews(args.data).table.astype({"user": str, "product": str})
     table = table.assign(date=pd.to_datetime(table["date"], unit="D")).drop(columns="split")
+    more = ["--product-attribute=brand", "--user-attribute=country"] if args.attributes else []
     print("| Synthetic reviews | Seconds to train | Memory to train | Memory to predict |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         path, model = Path(scratch, "reviews.csv"), Path(scratch, "model")
         for size in args.sizes:
             write_copies(table, size, path)
             seconds, training = measured(
-                "train", "--data", path, "--preset=fast", "--encoder", args.encoder, "--out", model
+                "train", "--data", path, "--preset=fast", "--encoder", args.encoder, "--out", model, *more
             )
             write_copies(table, _PREDICTED, path)
             _, predicting = measured("predict", model, path)
