@@ -21,8 +21,9 @@ def cache_path(*parts: str) -> Path:
 def keep_private(path: Path, write: Callable[[Path], object]) -> None:
     """Caches what came of a user's texts, for that user alone. A full or read-only cache is no fault."""
     with suppress(OSError, DataError):
-        for folder in reversed(path.relative_to(cache_path()).parents[:-1]):
-            cache_dir(str(folder)).chmod(0o700)
+        for folder in (folder for folder in reversed(path.parents) if cache_path() in folder.parents):
+            folder.mkdir(parents=True, exist_ok=True)
+            folder.chmod(0o700)
         with atomic(path) as partial:
             write(partial)
             partial.chmod(0o600)

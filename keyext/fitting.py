@@ -174,7 +174,7 @@ def _adapt(start: Ranker, labelled: list[Labelled]) -> Ranker:
     examples = [item.example(start.features) for item in labelled]
     steps = min(10 + len(labelled) // 2, 1000)  # Few documents leave it close to where it started.
     # The user's own labels now say whether a part of a noun phrase will do.
-    network, _ = train(start.network, examples, steps=steps, rate=1e-3 if start.styles else 2e-3)
+    network, _ = train(start.network, examples, steps=steps, rate=2e-3)
     return replace(start, network=network, part_discount=0.0)
 
 

@@ -91,7 +91,15 @@ def read_feedback(
         reviews = reviews.assign(
             id=reviews["id"].map(masked_cell), product=_masked_values(reviews["product"])
         )
-    notes = [*_notes(left_out, int(is_stray[rows.index].sum()), reviews, source, narrowing)]
+    notes = [
+        *_notes(
+            left_out,
+            int((is_stray[rows.index] if narrowing.where else is_stray).sum()),
+            reviews,
+            source,
+            narrowing,
+        )
+    ]
     name = Path(source.name).name
     return Feedback(
         name, source.synthetic, filters, reviews, columns, others, texts, ratings, since, left_out, notes

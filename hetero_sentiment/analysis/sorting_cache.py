@@ -29,7 +29,7 @@ def path_for(tagged: Tagged, reviews: pd.DataFrame) -> Path:
 
 
 def save(path: Path, tagged: Tagged, codebook: Codebook, coded: pd.DataFrame) -> None:
-    places = {clause: str(place) for place, clause in enumerate(tagged.table["clause"].tolist())}
+    places = {clause: str(place) for place, clause in enumerate(_quotable(tagged))}
     named = {trimmed(clause): place for clause, place in places.items() if clause}
     table = coded.assign(issue=coded["issue"].map(named))
     table.attrs["codebook"] = _reworded(codebook, places.__getitem__, named.__getitem__).model_dump_json()
@@ -37,8 +37,10 @@ def save(path: Path, tagged: Tagged, codebook: Codebook, coded: pd.DataFrame) ->
 
 
 def load(path: Path, tagged: Tagged) -> tuple[Codebook, pd.DataFrame] | None:
+    said = _quotable(tagged)
+
     def clause(place: str) -> str:
-        return tagged.table["clause"][int(place)]
+        return said[int(place)]
 
     with suppress(OSError, ValueError, KeyError, pa.ArrowException):  # Absent or damaged: find them again.
         coded = pd.read_parquet(path, page_checksum_verification=True)
@@ -49,6 +51,10 @@ def load(path: Path, tagged: Tagged) -> tuple[Codebook, pd.DataFrame] | None:
             issue=coded["issue"].map(names)
         ).astype(CODES)
     return None
+
+
+def _quotable(tagged: Tagged) -> list[str]:
+    return tagged.table["clause"].tolist() + tagged.table["term"].fillna("").tolist()
 
 
 def _reworded(codebook: Codebook, example: Rename, name: Rename) -> Codebook:

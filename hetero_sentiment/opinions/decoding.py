@@ -24,6 +24,7 @@ from hsent_core.encoder.adapters import Weights
 from hsent_core.encoder.windows import Window
 
 _DECIMALS = 3
+_JOINERS = set("&,/-(;:")  # No term ends in one.
 _COMPOUND = re.compile(r"\b\w+(?:-\w+)+")
 
 
@@ -78,6 +79,10 @@ class Decoder:
             tone, intent = tones[number], INTENTS[intents[number].argmax()]
             found = []
             for run, is_term in terms:
+                while (
+                    run.stop - run.start > 1 and passage.text[slice(*passage.words[run.stop - 1])] in _JOINERS
+                ):
+                    run = slice(run.start, run.stop - 1)
                 both = polarity[run].mean(0) * tone
                 found.append(opinion(passage, number, run, is_term * both / max(both.sum(), 1e-9)))
             is_carried = any(one.polarity == POLARITIES[tone.argmax()] for one in found)

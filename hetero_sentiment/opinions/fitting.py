@@ -10,6 +10,7 @@ from hetero_sentiment.opinions.labels import VECTOR_HEADS, Clause, Example, Labe
 from hetero_sentiment.opinions.network import Network, Schedule
 from hetero_sentiment.opinions.storage import SHIPPED, TaggerFolder, check_destination, write_tagger
 from hetero_sentiment.opinions.texts import plain_texts
+from hetero_sentiment.reviews.demo import demo_reviews
 from hsent_core.encoder import Encoder, unit
 from hsent_core.language import AUTO
 from hsent_core.progress import Progress, silent
@@ -18,6 +19,7 @@ _LEARNING_RATE = 1e-4
 _BATCH_TOKENS = 512
 _ENGLISH = 0.9  # Of the texts, for the English tagger to be the start.
 _EPOCHS, _LEAST_STEPS = 4, 40
+_REHEARSED = 100  # Synthetic reviews, so that a few one-sided labels do not turn every clause.
 
 
 def fit_tagger(
@@ -40,7 +42,9 @@ def fit_tagger(
     start = TaggerFolder.open(
         folder or SHIPPED / ("english" if english > _ENGLISH * len(labelled) else "multilingual")
     )
-    taught = [example for one in labelled for example in examples(one)]
+    own = [example for one in labelled for example in examples(one)]
+    rehearsed = [example for text in demo_reviews(_REHEARSED)["text"] for example in examples(Labelled(text))]
+    taught = own + rehearsed
     encoder = Encoder(start.encoder(), device=device)
     network, tokens = Network(encoder, start.decoder.heads.weights), Tokens(taught, encoder)
     for example, said in zip(taught, network.predict(taught, tokens), strict=True):
@@ -49,10 +53,12 @@ def fit_tagger(
             example.targets[head] = np.where(given.any(1, keepdims=True), given, first)
         example.targets["polarity"] *= 1 - example.targets["span"][:, :1]  # It matters only within terms.
     _turn_toward_names(taught, network, encoder)
-    batch = min(_BATCH_TOKENS, tokens.lengths.sum())
-    repeats = epochs or max(_EPOCHS, _LEAST_STEPS * batch // tokens.lengths.sum())
+    of_own, of_rehearsed = tokens.lengths[: len(own)].sum(), tokens.lengths[len(own) :].sum()
+    batch = min(_BATCH_TOKENS, 2 * of_own)
+    repeats = np.full(len(taught), float(epochs or max(_EPOCHS, _LEAST_STEPS * batch // of_own)))
+    repeats[len(own) :] = min(1, repeats[0] * of_own / of_rehearsed)
     schedule = Schedule(_LEARNING_RATE, batch, seed=seed)
-    network.fit(taught, tokens, np.full(len(taught), float(repeats)), schedule, progress=progress)
+    network.fit(taught, tokens, repeats, schedule, progress=progress)
     write_tagger(out, start.base, *network.weights())
 
 

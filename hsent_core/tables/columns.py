@@ -108,7 +108,8 @@ class Chooser:
                 instead = (
                     f"the {role.name} is read from {_quoted(chosen)}" if chosen else f"it is no {role.name}"
                 )
-                log.info('%s: "%s" %s, so %s.', self.source, first, fault, instead)
+                advice = f" --{role.name}-col overrides that." if role.flag else ""
+                log.info('%s: "%s" %s, so %s.%s', self.source, first, fault, instead, advice)
         self.found |= {role.name: chosen} if chosen else {}
         self.passed_over |= {column: role.name for group in groups for column in group if role.flag}
 
@@ -120,7 +121,8 @@ class Chooser:
         usual = role.usual(self.free())
         if role.name != "text" or (usual and self.fault(role, usual[0][0]) == EMPTY):
             return []
-        return [self.only(prose, role)] if (prose := self.prose()) else []
+        worded = [column for column in self.free() if usual and not self.fault(role, column)]
+        return [self.only(prose, role)] if (prose := self.prose()) else worded[: len(worded) == 1]
 
     def fault(self, role: Role, column: Hashable) -> str:
         """What the cells have against the role, if anything."""
@@ -138,7 +140,7 @@ class Chooser:
 
     def report(self) -> Columns:
         """Logs what was chosen, unless the names say it all, and returns it."""
-        if "text" in self.found and len(self.frame) >= ENOUGH_ROWS:
+        if "text" in self.found:
             self.passed_over |= dict.fromkeys(self.prose(), "text")
         used = [f"{role} {_quoted(c)}" for role, c in self.found.items() if list(map(name_key, c)) != [role]]
         if used:

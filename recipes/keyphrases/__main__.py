@@ -37,14 +37,14 @@ class Recipe:
 _NEWS = {
     f"duc2001:{fold}{kind}": share
     for fold in (0, 1)
-    for kind, share in (("", (1, None)), (JOINED, (0.15, 40)))
+    for kind, share in (("", (1.2, None)), (JOINED, (0.15, 40)))
 }
 RECIPES = {
     "default": Recipe(
         DEFAULT_ENCODER,
         "en",
         {
-            "inspec.train": (2.3, None),
+            "inspec.train": (3.0, None),
             "kp20k-sample.train": (2.0, None),
             "papyrus-en.train": (1.3, None),
             "stackexchange.train": (0.8, 2000),
@@ -118,7 +118,7 @@ def fit_ranker(name: str, parts: dict[str, Described], without: str | None = Non
         recipe.parts[key][0] / len(part.examples) for key, part in parts.items() for _ in part.examples
     ]
     start = random_network(examples, hidden=128, projected=48)
-    network, habits = train(start, examples, steps=2000, rate=3e-3, decay=0.4, weights=weights)
+    network, habits = train(start, examples, steps=2500, rate=3e-3, decay=0.4, weights=weights)
     return Ranker(
         name=name,
         language=recipe.language,

@@ -80,8 +80,8 @@ def test_a_table_by_default():
     assert int(pump[-1]) == ARTICLE.read_text().lower().count("heat pump")
 
 
-def test_the_subject_of_an_article_comes_first():
-    _, _, first, *others = run("rank", ARTICLE, "--top", 3).stdout.splitlines()
+def test_the_subject_of_an_article_is_its_first_keyword():
+    _, _, first, *others = run("rank", ARTICLE, "--top", 3, "--style", "keywords").stdout.splitlines()
     assert first.split()[:3] == ["1", "heat", "pump"] and len(others) == 2
 
 
@@ -170,13 +170,16 @@ def test_fit_then_evaluate():
         {"text": f"The ship carried cargo{n} and coal.", "keyphrases": ["coal", "tea"]} for n in range(12)
     ]
     write_records("t.jsonl", rows)
-    assert "cross-validated in 5 folds" in run("fit", "--data", "t.jsonl", *LIGHT, "-o", "r.json").stdout
+    printed = run("fit", "--data", "t.jsonl", *LIGHT, "-o", "r.json").stdout
+    assert (
+        "cross-validated in 5 folds" in printed and "Saved the unchanged ranker" in printed
+    )  # No room to gain.
     write_records(
         "more.jsonl", [*rows, {"text": "The boat carried salt and coal.", "keyphrases": ["coal", "tea"]}]
     )
     result = run("evaluate", "--data", "more.jsonl", "--ranker", "r.json", "--json")
     assert json.loads(result.stdout)["methods"]["fitted"]["recall@5"] == 0.5
-    assert json.loads(result.stdout)["documents"] == 1
+    assert json.loads(result.stdout)["documents"] == 13
     assert "textrank" in run("evaluate", "--data", "t.jsonl", "--method", "textrank").stdout
 
 

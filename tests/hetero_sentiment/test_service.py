@@ -65,7 +65,7 @@ def test_opinions_and_keyphrases_are_the_same_from_many_clients(client):
 @pytest.mark.parametrize(
     ("route", "content", "status", "message"),
     [
-        ("predict", '{"reviews": [{"user": "a"}]}', 422, "reviews.0.text"),
+        ("predict", '{"reviews": [{"text": 5}]}', 422, "reviews.0.text"),
         ("predict", '{"reviews": [{"text": "a", "date": "01/02/2024"}]}', 422, "reviews.0.date"),
         ("keyphrases", '{"texts": ["a"], "ranker": "ranker.json"}', 422, "ranker"),
         ("opinions", '{"texts": ', 422, "JSON"),

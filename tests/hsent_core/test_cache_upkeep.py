@@ -14,7 +14,7 @@ from hsent_core.progress import silent
 
 
 def aged(kind, name, days):
-    path = cache_dir(kind) / (name * 24 + ".parquet" * (kind == "mentions"))
+    path = cache_dir(kind) / (f"{name * 24}.parquet" if kind == "mentions" else f"{name * 16}-int8")
     path.write_bytes(bytes(1000))
     os.utime(path, (0, time.time() - days * 86_400))
     return path

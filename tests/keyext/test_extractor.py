@@ -2,6 +2,7 @@ import itertools
 import pickle
 import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from unicodedata import normalize
 
 import pandas as pd
@@ -10,6 +11,7 @@ import threadpoolctl
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hsent_core.encoder import Encoder
 from hsent_core.errors import DataError, UsageError
 from keyext import Document, KeyphraseExtractor, Span
 from keyext.documents import MAX_CHARACTERS
@@ -32,9 +34,15 @@ def test_each_shipped_ranker_finds_what_an_article_is_about(ranker, article):
     assert scores == sorted(scores, reverse=True) and 0 < scores[-1] < scores[0] < 1
 
 
+@pytest.mark.xfail(strict=True, reason="The default puts a term that has an acronym just above the subject")
+def test_the_subject_of_an_article_comes_first(article, monkeypatch):
+    monkeypatch.setattr("keyext.extractor.Encoder", partial(Encoder, precision="float32", device="cpu"))
+    assert KeyphraseExtractor().rank(article)[0].text == "heat pump"
+
+
 def test_styles_differ_in_the_length_of_their_phrases(article):
     def words(style):
-        return len(" ".join(texts(KeyphraseExtractor(style=style).rank(article))).split())
+        return len(" ".join(texts(KeyphraseExtractor(style=style).rank(article, top=30))).split())
 
     assert words("tags") < words("keywords") < words("phrases")
 

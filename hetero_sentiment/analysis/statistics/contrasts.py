@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import special
 
 from hetero_sentiment.analysis.statistics.stratified import Said, Sample, confirmed, screen
 
@@ -68,7 +69,7 @@ def changes(
     tests, found = sum(p_values.size for *_, p_values in tried), []
     for column, value, sample, days, starts, p_values in tried:
         for key in np.flatnonzero(p_values.min(0) * tests < ALPHA * share).tolist():
-            start = starts[p_values[:, key].argmin()]
+            start = _likeliest(starts[p_values[:, key] * tests < ALPHA * share], days, sample.hits(key))
             p_value, after, before = confirmed(sample, days >= start, key)
             day = str(np.datetime64(int(start), "D"))
             found.append((*said.keys[key], column, value, day, before, after, p_value * tests / share))
@@ -100,6 +101,15 @@ def _over_time(
             p_values, informs = screen(sample := Sample.of(said, reviews, rows), days[:, None] >= starts)
             if informs.any():
                 yield column, value, sample, days, starts[informs], p_values[informs]
+
+
+def _likeliest(starts: np.ndarray, days: np.ndarray, hits: NDArray[np.bool_]) -> float:
+    """The date at which two shares fit best. Far in the tail, p-values are too rough to tell dates apart."""
+    later = days[:, None] >= starts
+    sizes = np.array([later.sum(0), (~later).sum(0)])
+    counts = np.array([later[hits].sum(0), (~later[hits]).sum(0)])
+    entropy = sizes * (special.entr(counts / sizes) + special.entr(1 - counts / sizes))
+    return starts[entropy.sum(0).argmin()]
 
 
 def _first_days(days: np.ndarray) -> np.ndarray:

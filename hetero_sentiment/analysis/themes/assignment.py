@@ -18,11 +18,11 @@ CODES = {"theme": "string", "issue": "string", "fits": "float32", "polarity": "s
 SAME_ISSUE = 0.72
 """The least cosine of a clause and its issue."""
 _OWN_ISSUE = 0.06  # Added for an issue that the user made.
+_OWN_LEAD = 0.1  # And once it is near enough, this too, against those that we found.
 _ONE_EXAMPLE = 0.14  # Taken off the cosine with a single example, which says less than their mean.
 _NEAR_THEME = {True: 0.45, False: 0.2}  # The least likeness to a theme that lists something, and to a name.
 _PLAUSIBLE = 0.2  # An issue draws a mention from a theme that is at most so much nearer than its own.
-PROBLEM = -0.85
-"""The tone of a name that can only be a complaint."""
+_PROBLEM = -0.45  # The tone of a name that can only be a complaint.
 _EXAMPLES_READ, _AT_ONCE = 60, 8192
 _PLACE = {"theme": int, "is_praise": bool, "is_own": bool}
 
@@ -89,7 +89,7 @@ class Coder:
         ends = np.cumsum(list(map(len, groups)))
         self._subjects = np.split(read.subjects, ends)[: len(themes)]
         self._issues = np.split(read.issues, ends)[len(themes) : -1]
-        self._is_problem = (read.tones[np.r_[0, ends][: len(themes)]] <= PROBLEM) & ~self._is_apart
+        self._is_problem = name_problems(list(themes), tagging) & ~self._is_apart
 
     def code(self, tagged: Tagged) -> pd.DataFrame:
         """For each mention: its `theme`, its `issue` or none, how well it `fits`, and its `polarity`."""
@@ -143,16 +143,18 @@ class Coder:
         alike = np.maximum(centre * is_issue, (example - _ONE_EXAMPLE) * is_own) + _OWN_ISSUE * is_own
         judges = (polarity != "neutral") | tagged.table["intent"].isin(["request"]).to_numpy()
         agrees = ((polarity == "positive")[:, None] == self._places.is_praise) & judges[:, None]
-        return alike * (agrees | ~is_issue)
+        return (alike + _OWN_LEAD * (is_own & (alike >= SAME_ISSUE))) * (agrees | ~is_issue)
 
     def _look_up(self, table: pd.DataFrame) -> tuple[np.ndarray, dict[int, _Place]]:
         """Each mention's polarity, and by row the places of those that are listed."""
-        polarity, found = table["polarity"].to_numpy(object, copy=True), {}
+        polarity, found, shared = table["polarity"].to_numpy(object, copy=True), {}, shares_its_clause(table)
         for row, (clause, sentence, intent) in enumerate(table[["clause", "sentence", "intent"]].to_numpy()):
             keys = verbatim(clause), verbatim(sentence)
             corrected = next((self._polarity[key] for key in keys if key in self._polarity), None)
             polarity[row] = corrected or polarity[row]
             for place in (place for key in keys for place in self._listed.get(key, ())):
+                if not place.is_own and (shared[row] or place not in self._listed.get(keys[0], ())):
+                    continue  # An example of ours stands for one mention, and not for its neighbours.
                 judges = polarity[row] != "neutral" or intent is not pd.NA
                 agrees = not place.issue or (judges and place.is_praise == (polarity[row] == "positive"))
                 if not agrees and place.is_own and not corrected:  # The user knows better than the tagger.
@@ -179,6 +181,15 @@ class Coder:
             return next(iter(by_term), -1)
         cued = [number for number in found(clause, head_last=False) if not self._is_apart[number]]
         return max(cued, key=cued.count, default=-1)
+
+
+def name_problems(names: list[str], tagging: Tagging, language: str | None = None) -> np.ndarray:
+    """Whether each names a problem. A bare name has no tone, but "Leaks!" and "Delivery!" differ."""
+    return tagging.meanings([f"{name}!" for name in names], language).tones <= _PROBLEM
+
+
+def shares_its_clause(mentions: pd.DataFrame) -> np.ndarray:
+    return mentions.duplicated(["row", "clause"], keep=False).to_numpy()
 
 
 def _likeness(vectors: Vectors, groups: list[Vectors]) -> tuple[Vectors, Vectors]:

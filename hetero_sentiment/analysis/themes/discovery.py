@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from hetero_sentiment.analysis.tagging import SUBJECT, Tagged, Tagging
+from hetero_sentiment.analysis.themes.assignment import shares_its_clause
 from hetero_sentiment.analysis.themes.codebook import OVERALL, Codebook, Theme
 from hetero_sentiment.analysis.themes.naming import ThemeNamer, is_quotable
 from hetero_sentiment.analysis.themes.wording import Stems, stems
@@ -34,10 +35,10 @@ def discover_themes(tagged: Tagged, tagging: Tagging, products: pd.Series) -> Co
         if name := name and spelt.setdefault(stems(name, "en"), name):
             merged[name] = np.sort(np.r_[merged.get(name, members[:0]), members])
     merged |= {OVERALL: np.flatnonzero(table["overall"])} if table["overall"].any() else {}
-    pools = {}
+    pools, words = {}, table["clause"].mask(shares_its_clause(table) & table["term"].notna(), table["term"])
     for name, members in merged.items():
         fit = vectors[members] @ unit(vectors[members].mean(0))
-        said = table["clause"].iloc[members[fit >= np.quantile(fit, 0.3)]].drop_duplicates()
+        said = words.iloc[members[fit >= np.quantile(fit, 0.3)]].drop_duplicates()
         pools[name] = said[is_quotable(said)].iloc[:_CANDIDATES].tolist()
     tagging.meanings([clause for pool in pools.values() for clause in pool])  # All in one batch.
     for name, members in sorted(merged.items(), key=lambda item: -len(item[1])):

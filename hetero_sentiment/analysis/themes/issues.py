@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from hetero_sentiment.analysis.tagging import ISSUE, Tagged, Tagging
-from hetero_sentiment.analysis.themes.assignment import SAME_ISSUE
+from hetero_sentiment.analysis.themes.assignment import SAME_ISSUE, shares_its_clause
 from hetero_sentiment.analysis.themes.codebook import Codebook, Issue, Kind, Theme
 from hetero_sentiment.analysis.themes.discovery import shuffled
 from hetero_sentiment.analysis.themes.naming import is_quotable, trimmed
@@ -32,7 +32,7 @@ def with_issues(
 ) -> Codebook:
     """With the issues of the mentions that have none in `coded`, if as large as those that it has."""
     order = shuffled(tagged.table)
-    table = tagged.table.assign(**coded).iloc[order]
+    table = tagged.table.assign(**coded, shared=shares_its_clause(tagged.table)).iloc[order]
     specific = ~table["theme"].isin(codebook.set_apart()[:-1]) & ~table["overall"]
     praises, asks = table["polarity"] == "positive", (table["intent"] == "request").fillna(False)
     found: list[tuple[Kind, np.ndarray]] = []
@@ -124,6 +124,7 @@ def _listed(
         merit = vectors @ centres[-1] - 0.003 * np.abs(length - _NAME_LENGTH) + 0.1 * own["confidence"]
         merit += 0.2 * (own["language"] == own["language"].mode()[0]).astype(float) + 0.06 * _wording(own)
         merit += _STARS * own["stars"].fillna(3) * (1 if kind == "strengths" else -1)
+        merit -= 0.2 * own["shared"]
         own = own.assign(merit=merit)[is_quotable(own["clause"])].sort_values(
             "merit", ascending=False, kind="stable"
         )

@@ -10,7 +10,7 @@ import pandas as pd
 
 from hetero_sentiment.analysis.redaction import MASK
 from hetero_sentiment.analysis.tagging import Tagging
-from hetero_sentiment.analysis.themes.assignment import PROBLEM
+from hetero_sentiment.analysis.themes.assignment import name_problems
 from hetero_sentiment.analysis.themes.codebook import OTHER, OVERALL
 from hetero_sentiment.analysis.themes.wording import Stems, stems, words
 from hsent_core.encoder import Vectors, unit
@@ -73,7 +73,9 @@ class ThemeNamer:
             self._tagging.meanings(*asked) for asked in ((usual, "en"), (own, self._language)) if asked[0]
         ]
         names, subjects = [*usual, *own], np.concatenate([one.subjects for one in read])
-        tones = np.concatenate([one.tones for one in read])
+        is_problem = np.r_[
+            name_problems(usual, self._tagging, "en"), name_problems(own, self._tagging, self._language)
+        ]
         product = (
             self._tagging.meanings(self._products, self._language).subjects
             if self._products
@@ -92,7 +94,7 @@ class ThemeNamer:
                     used = sum(map(set(self._stems(names[number])).issubset, bags)) / max(len(bags), 1)
                     least = next(least for share, least in _LEAST_FIT.items() if used >= share)
                     if fit[number] >= min(least, _USUAL_FIT if is_usual else 1):
-                        one_sided = praise * (tones[number] <= PROBLEM)
+                        one_sided = praise * is_problem[number]
                         scores[names[number]] = fit[number] + 0.2 * used**0.5 + 0.04 * is_usual - one_sided
             best = max(scores, key=scores.__getitem__, default=None)
             found.append(best and best[0].upper() + best[1:])

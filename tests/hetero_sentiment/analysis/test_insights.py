@@ -18,7 +18,8 @@ def test_it_answers_the_four_questions(found, place, markup):
     assert themes.loc[staff, ["reviews", "positive", "negative"]].tolist() == [96, 48, 48]
     assert themes["cost"][[price, staff, toilets]].tolist() == pytest.approx([2, 1, 0], abs=0.1)
     assert set(found.differences["theme"]) == {toilets} and set(found.differences["issue"]) == {None, dirty}
-    change = found.changes.iloc[0]
+    assert set(found.changes["since"]) == {"2024-04-29"}
+    change = found.changes.dropna(subset="value").iloc[0]
     assert (change["theme"], change["value"], change["since"]) == (toilets, f"={markup}", "2024-04-29")
     assert (change["before"], change["after"]) == pytest.approx((0, 1), abs=0.02)
     assert found.findings[0].startswith(
@@ -74,7 +75,7 @@ def test_since_compares_with_the_time_before(survey, place):
         "rising"
     ]
     assert {(row["theme"], row["after"]) for row in comparison["falling"]} == {(place(found, "kind")[0], 0)}
-    assert "rose from May 2024: 0% of reviews before, 50% since" in found.findings[0]
+    assert "rose from May 2024: 0% of reviews before, 40% since" in found.findings[0]
     assert found.to_dict()["reviews"] == 119
 
 

@@ -220,6 +220,7 @@ def test_summary(file):
         "skipped": {"no rating": 1},
         "synthetic": False,
         "columns": {role: [role] for role in ("user", "product", "rating", "text")} | {"date": []},
+        "attributes": {},
         "dated": 0,
     }
 

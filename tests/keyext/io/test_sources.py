@@ -102,7 +102,11 @@ def test_labels_in_one_cell(read, cell):
     ("name", "content", "message"),
     [
         ("t.csv", "body,abstract\na,b\n", '"body" and "abstract" could be the text. Choose with --text-col'),
-        ("t.csv", "user,stars\na,5\n", 'no column "text", only user, stars'),
+        (
+            "t.csv",
+            "user,stars\na,5\n",
+            'no text column. Name it with --text-col. Its columns are "user", "stars"',
+        ),
         ("t.jsonl", '{"text": "a"}\n{"text": ["b"]}\n', "t.jsonl, line 2: the text is a list"),
         ("a.pdf", PDF[:60], "Cannot read a.pdf"),
         ("a.docx", b"PK\x03\x04\x14\x00", "a.docx is not text"),
@@ -148,8 +152,8 @@ def test_labels_may_be_a_json_list_in_a_cell(read):
         ("text,body\nyes,The pump is quiet.\n", '"text" holds no words, so the text is read from "body"'),
         ("text,notes\n3,The pump is quiet.\n4,Loud\n5,Hot\n", 'the text is read from "notes"'),
         ("body,abstract\n,The pump is quiet.\n", ""),
-        ("name,Q7,stars\nAnn Lee,The pump is quiet.,5\n", 'the text is read from "Q7"'),
-        ("text,reply\nThe pump is quiet.,Thanks for your note.\n", 'from "text", not "reply"'),
+        ("name,Q7,stars\nAnn Lee,The pump is quiet.,5\n", 'as text "Q7"'),
+        ("text,reply\nThe pump is quiet.,Thanks for your note.\n", 'passed over "reply" (--text-col)'),
     ],
 )
 def test_the_text_is_chosen_by_name_and_content(read, caplog, content, message):

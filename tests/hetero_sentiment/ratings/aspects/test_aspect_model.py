@@ -118,10 +118,10 @@ def test_bad_questions(aspect_model, asked, error, message):
 def test_only_the_quotations_that_are_shown_are_kept(aspect_model, reviews):
     mentions = aspect_model._record.opinions.mentions()
     listings = [aspect_model.aspects(product=name, top=50) for name in [None, *reviews["product"].unique()]]
-    shown = {text for found in listings for examples in found["examples"] for text in examples}
+    shown = {text.lower() for found in listings for examples in found["examples"] for text in examples}
     assert (mentions["quotation"] != "").mean() < 0.2
     assert (
-        len(set(mentions["quotation"]) - shown) <= 1 + 3 * mentions["aspect"].nunique()
+        len(set(mentions["quotation"].str.lower()) - shown) <= 1 + 3 * mentions["aspect"].nunique()
     )  # The other sign's.
 
 
