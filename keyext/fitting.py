@@ -113,7 +113,7 @@ def fit(
         for name, found in (("before", before), ("after", after))
     }
     gain = {key: value - scores["before"][key] for key, value in scores["after"].items()}
-    if kept := (gain["f1@10"], gain["f1@5"]) <= (0, 0) and chosen == base.encoder:
+    if kept := gain["f1@5"] + gain["f1@10"] <= 0 and chosen == base.encoder:
         log.info("Fitting did no better than %s, so that is kept. More documents may help.", base.name)
         save_ranker(base, output)
     else:

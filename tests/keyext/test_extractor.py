@@ -171,14 +171,14 @@ def test_cuts_of_one_phrase_do_not_crowd_the_list():
     assert sum("body" in phrase for phrase in found) == sum("cap" in phrase for phrase in found) == 1
 
 
-@pytest.mark.parametrize("ranker", ["default", "light"])
-def test_diversity_spreads_the_list(ranker, article):
+@pytest.mark.parametrize(("ranker", "some"), [("default", 0.6), ("light", 0.4)])
+def test_diversity_spreads_the_list(ranker, some, article):
     def repeated_words(diversity):
         phrases = KeyphraseExtractor(ranker=ranker, diversity=diversity).rank(article)
         words = " ".join(texts(phrases)).split()
         return len(words) - len(set(words))
 
-    assert repeated_words(0) > repeated_words(0.4) >= repeated_words(1) == 0
+    assert repeated_words(0) > repeated_words(some) >= repeated_words(1) == 0
 
 
 def test_stop_phrases_match_in_any_case_and_inflection(article):

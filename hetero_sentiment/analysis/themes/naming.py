@@ -19,8 +19,9 @@ _USUAL_NAMES = Path(__file__).with_name("subjects.txt")
 _HANDLE = re.compile(r"@(\w+)")
 _TERMS, _CLAUSES_READ, _REVIEWS_READ = 12, 1500, 2000
 _OF_THE_WHOLE = 0.2  # A term names the product if so many of its uses are verdicts, or verdicts are on it.
-_ARTICLES = {"the", "a", "an", "my", "our", "your", "their", "its", "no"}
-_AS_A_NOUN = 0.15  # The tagger also marks verbs, as in "it works well". A noun follows an article this often.
+# The tagger also marks verbs and adjectives, as in "it works well". The word before tells them from nouns.
+_BEFORE = dict.fromkeys(["the", "a", "an", "my", "our", "your", "their", "its", "no"], 1)
+_BEFORE |= dict.fromkeys(["it", "they", "i", "we", "to", "not", "is", "very", "so", "too"], -1)
 # The least cosine of a name and its theme, by the share of the theme's clauses that have the name.
 _LEAST_FIT = {0.5: 0.4, 0.1: 0.55, 0.0: 0.75}
 _USUAL_FIT = 0.66  # This is enough for a usual name of a subject, even if no clause has it.
@@ -58,7 +59,8 @@ class ThemeNamer:
             if 2 * sum(map(str.islower, own := words(sentence))) > len(own):
                 self._capital.update(word.lower() for word in own[1:] if word.istitle())
                 self._small.update(filter(str.islower, own := words(_HANDLE.sub("", sentence))))
-                self._nominal.update(word for before, word in pairwise(own) if before.lower() in _ARTICLES)
+                for before, word in pairwise(own):
+                    self._nominal[word] += _BEFORE.get(before.lower(), 0)
             self._capital.update(_HANDLE.findall(sentence.lower()))
 
     def names(self, groups: list[np.ndarray], vectors: Vectors) -> list[str | None]:
@@ -126,7 +128,7 @@ class ThemeNamer:
     def _can_name(self, key: Stems, spelling: str) -> bool:
         """The product, a brand or a person cannot. In German, every noun has a capital."""
         is_name = any(self._capital[word] > 2 * self._small[word] for word in spelling.lower().split())
-        is_verb = self._nominal[spelling] < _AS_A_NOUN * self._small[spelling] - 1 and self._language == "en"
+        is_verb = self._nominal[spelling] < 0 and self._language == "en"
         is_barred = key in self._barred or key[-1:] in self._barred or len(spelling) < 2
         return not (is_barred or is_verb or (is_name and self._language != "de"))
 
