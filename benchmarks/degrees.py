@@ -62,7 +62,7 @@ def plot(results: pd.DataFrame, name: str) -> Figure:
             )
             axes.set_ylabel(label)
         column[1].set_xlabel(f"Training reviews of the {side}")
-    grid[0, 0].legend(frameon=False)
+    grid[0, SIDES.index(results["side"][0])].legend(frameon=False)
     return figure
 
 

@@ -32,6 +32,8 @@ class Recipe:
     language: str | None
     parts: dict[str, tuple[float, int | None]]
     """How often each part is drawn from, and the most documents that are taken of it."""
+    leaning: float = 0.0
+    """How far its default style is moved toward `keywords`."""
 
 
 _NEWS = {
@@ -65,6 +67,7 @@ RECIPES = {
             "papyrus-fr.train": (2.0, None),
             **_NEWS,
         },
+        leaning=0.5,
     ),
 }
 STYLES = {"tags": ("stackexchange", "se-cooking"), "keywords": ("kp20k-sample",), "phrases": ("inspec",)}
@@ -119,20 +122,22 @@ def fit_ranker(name: str, parts: dict[str, Described], without: str | None = Non
     ]
     start = random_network(examples, hidden=128, projected=48)
     network, habits = train(start, examples, steps=2500, rate=3e-3, decay=0.4, weights=weights)
+    styles = {
+        style: habits[[at for at, corpus in enumerate(corpora, 1) if corpus in own]].mean(0)
+        for style, own in STYLES.items()
+    }
+    shift = recipe.leaning * styles["keywords"]
     return Ranker(
         name=name,
         language=recipe.language,
         encoder=recipe.encoder,
         fitted_on=[f"{key} ({len(part.examples):,} documents)" for key, part in parts.items()],
         features=features,
-        network=network,
+        network=replace(network, hidden_bias=network.hidden_bias + shift),
         fingerprints=frozenset(seen for part in parts.values() for seen in part.fingerprints),
         design=DESIGNS[3],
         layers=LAYERS,
-        styles={
-            style: habits[[at for at, corpus in enumerate(corpora, 1) if corpus in own]].mean(0)
-            for style, own in STYLES.items()
-        },
+        styles={style: habit - shift for style, habit in styles.items()},
     )
 
 
