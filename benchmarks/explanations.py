@@ -7,6 +7,7 @@ expected rating moves. The reviews are a seeded sample of the data's test split.
 import argparse
 from collections.abc import Sequence
 from random import Random
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ from hetero_sentiment.reviews.table import load_reviews
 DRAWS = 3
 
 
-def moves(model: RatingModel, review: dict[str, str], random: Random) -> dict[str, float]:
+def moves(model: RatingModel, review: dict[str, Any], random: Random) -> dict[str, float]:
     result = model.explain(**review)
     text, words = result["text"], word_spans(result["text"])
     marked = [(word["start"], word["end"]) for word in result["words"]]

@@ -98,8 +98,9 @@ class KeyphraseExtractor:
             whole = Encoder(encoder, device=device)
         self._selector = Selector(
             lang,
-            nested=grammar in ("nested", "terms") and phrases is None,
+            nested=grammar in ("nested", "terms", "index-terms") and phrases is None,
             crowding=self.ranker.design.crowding if self.ranker and phrases is None else 0,
+            nesting=self.ranker.design.nesting if self.ranker else 0.4,
             diversity=diversity,
             seeds={self._finder.tagger.key(seed): seed for seed in seeds},
             embed=whole.embed if whole else None,

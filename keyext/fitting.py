@@ -96,7 +96,7 @@ def fit(
     labelled = list(label(documents, lang, model, base.design, progress))
     _require_enough(sum(True in item.labels for item in labelled), name, "with a keyphrase in their text")
     documents = [item.document for item in labelled]
-    selector = Selector(lang, nested=True, crowding=base.design.crowding)
+    selector = Selector(lang, nested=True, crowding=base.design.crowding, nesting=base.design.nesting)
     if chosen == base.encoder:
         start, before = base, [item.predict(base, selector) for item in labelled]
     else:

@@ -13,7 +13,6 @@ from keyext.text.candidates import Candidate
 Embed = Callable[[Sequence[str]], Vectors]
 Spell = Callable[[Candidate], str]
 
-_NESTING_PENALTY = 0.4
 _SEED_PULL = 0.6
 _UNRELATED = 0.25  # The cosine of phrases that have nothing in common is about this.
 _POOL = 200
@@ -27,6 +26,7 @@ class Selector:
         nested: Whether candidates may be parts of one another, which calls for a penalty on overlap.
         crowding: The share of its score that a phrase loses for each pick, past the first, that has the
             commonest of its words. It keeps the variants of one name from filling the list.
+        nesting: The most that a phrase loses for containing a pick, or lying within one.
         seeds: The spelling of each seed term, by its key.
         embed: An encoder of phrases. Without one, resemblance is shared words alone.
     """
@@ -37,13 +37,14 @@ class Selector:
         *,
         nested: bool,
         crowding: float = 0.0,
+        nesting: float = 0.4,
         diversity: float = 0.0,
         seeds: dict[str, str] | None = None,
         embed: Embed | None = None,
     ) -> None:
         self._stemmer = Stemmer.Stemmer(lang)
         self._nested, self._diversity, self._embed = nested, diversity, embed
-        self._crowding = crowding
+        self._crowding, self._nesting = crowding, nesting
         self._seed_stems = [self._stems(key) for key in seeds or ()]
         self._seed_vectors = unit(embed(list(seeds.values()))) if embed and seeds else None
 
@@ -96,7 +97,7 @@ class Selector:
             factor = (1 - self._diversity * np.sqrt(likeness)) ** 2
             if self._nested:
                 available[[p for p in shared.nonzero()[0] if pool[p].coincides_with(pool[pick])]] = False
-                factor *= 1 - _NESTING_PENALTY * overlap * (shared == np.minimum(sizes, sizes[pick]))
+                factor *= 1 - self._nesting * overlap * (shared == np.minimum(sizes, sizes[pick]))
             kept = np.minimum(kept, factor)
         return chosen
 

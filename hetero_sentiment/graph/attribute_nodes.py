@@ -31,13 +31,14 @@ def review_ids(table: pd.DataFrame, fingerprints: NDArray[np.uint64]) -> dict[st
 
 
 def review_codes(attributes: Sequence[Attribute], table: pd.DataFrame, prints: NDArray[np.uint64]) -> Codes:
-    """Every attribute's codes, side by side. A row's own cell counts unless its owner's is known."""
+    """Every attribute's codes, side by side. An empty cell is filled with its owner's, if that is known."""
     parts = [np.zeros((len(table), 0), np.int32)]
     ids = review_ids(table, prints) if attributes else {}
     for attribute in attributes:
         column = cell_column(attribute.name)
         cells = table[column].tolist() if column in table else [""] * len(table)
         if attribute.owner != "review":
-            cells = list(map(attribute.cells.get, ids[attribute.owner].tolist(), cells))
+            owners = zip(cells, ids[attribute.owner].tolist(), strict=True)
+            cells = [cell or attribute.cells.get(name, "") for cell, name in owners]
         parts.append(attribute.codes(cells))
     return np.hstack(parts)

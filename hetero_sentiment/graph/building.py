@@ -52,7 +52,7 @@ class Heterograph:
         """
         if split not in SPLITS:
             raise UsageError(f'There is no split "{split}". Choose from {", ".join(SPLITS)}.')
-        if batch_size < 1 or not fanouts or min(fanouts) < -1:
+        if batch_size < 1 or np.ndim(fanouts) != 1 or not len(fanouts) or min(fanouts) < -1:
             raise UsageError("Pass a batch_size of 1 or more, and a fanout for each layer, as in [10, 10].")
         random = np.random.default_rng(int(torch.randint(2**31, ())) if seed is None else seed)
         rows = np.flatnonzero(self.reviews["split"] == split)

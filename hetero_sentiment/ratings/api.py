@@ -216,7 +216,7 @@ class RatingModel:
     ) -> "RatingModel":
         """A new model whose graph also has the rated reviews of `data`. Nothing is retrained."""
         names: dict = {side: [n for n, owner in self.attributes.items() if owner == side] for side in SIDES}
-        asked = Asked.of(names, {"product": products, "user": users}, some=True)
+        asked = Asked.of(names, {"product": products, "user": users})
         reviews = self._read(data, read, progress)
         return RatingModel(*updated(self._predictor, self._record, reviews, asked, progress))
 

@@ -46,6 +46,8 @@ def chunks_to_predict(
                 ids = set(chunk.cells[side].tolist()) - {""}
                 if side not in chunk.columns:
                     log.warning("There is no %s column (--%s-col), so each %s counts as new.", *[side] * 3)
+                elif any(one.owner == side for one in predictor.graph.attributes):
+                    continue  # New ids are what attributes are for.
                 elif ids and not any(name in predictor.graph.ids[side] for name in ids):
                     advice = "If it should know them, check that the ids are spelt as in training."
                     log.warning("The first %d %ss are all unknown to the model. %s", len(ids), side, advice)

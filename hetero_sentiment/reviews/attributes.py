@@ -86,9 +86,8 @@ class Attribute:
     @cached_property
     def width(self) -> int:
         """The most values that a cell has room for."""
-        if self.owner == "review":
-            return 1 if self.cuts else MOST_VALUES // 2
-        return max((len(self.labels(cell)) for cell in set(self.cells.values())), default=1)
+        most = max((len(self.labels(cell)) for cell in set(self.cells.values())), default=0)
+        return 1 if self.cuts else max(most, MOST_VALUES // 2)
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

@@ -30,10 +30,7 @@ class Asked:
     """Of those that a side table has, the cells by id."""
 
     @classmethod
-    def of(
-        cls, names: Mapping[Owner, Names], tables: Mapping[Owner, Source | None], *, some: bool = False
-    ) -> "Asked":
-        """With `some`, a side table is for attributes that a model has already."""
+    def of(cls, names: Mapping[Owner, Names], tables: Mapping[Owner, Source | None]) -> "Asked":
         listed = {owner: [own] if isinstance(own, str) else list(own or ()) for owner, own in names.items()}
         owners = {name: owner for owner, own in listed.items() for name in own}
         keys = [name_key(name) for own in listed.values() for name in own]
@@ -44,7 +41,7 @@ class Asked:
         given: dict[str, pd.Series] = {}
         for owner, source in tables.items():
             if source is not None:
-                given |= _side_table(source, owner, listed[owner], some)
+                given |= _side_table(source, owner, listed[owner])
         return cls(owners, given)
 
     @property
@@ -74,16 +71,18 @@ class Asked:
         return tuple(found)
 
 
-def _side_table(source: Source, owner: Owner, names: list[str], some: bool) -> dict[str, pd.Series]:
+def _side_table(source: Source, owner: Owner, names: list[str]) -> dict[str, pd.Series]:
+    if isinstance(source, pd.DataFrame) and source.index.name and source.index.name not in source:
+        source = source.reset_index()
     request = Request(source_name(source), names)
     frames = [flatten(frame) for part in iter_parts(source, request, silent) for frame in part.frames]
     table = pd.concat(frames or [pd.DataFrame()])
     found = {name: columns[0] for name in names if (columns := named(list(table.columns[1:]), [name]))}
     if not found:
-        remedy = "Pass the table that the model knows" if some else f"Name one with --{owner}-attribute"
+        wanted = f"It must have one of {', '.join(names)}" if names else f"Name one with --{owner}-attribute"
         raise UsageError(
-            f"No {owner} attribute is a column of {request.name}. {remedy}. "
-            f"After the ids, it has: {', '.join(map(str, table.columns[1:21]))}."
+            f"No {owner} attribute is a column of {request.name}, which after its first column has "
+            f"{', '.join(map(str, table.columns[1:21])) or 'nothing'}. {wanted}."
         )
     ids = pd.Index(list(map(clean_text, table.iloc[:, 0].tolist())), dtype=object)
     given = {}

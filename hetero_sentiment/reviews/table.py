@@ -87,7 +87,7 @@ def load_reviews(
             piece = chunk.cells.astype(str).astype(dict.fromkeys(coded, "category"))
             for column in (column for column in required if cell_column(column) not in chunk.columns):
                 raise DataError(
-                    f'{file} has no column "{column}". Check its name, or pass a side table that has it. '
+                    f'{file} has no column "{column}". Check its name. '
                     f"Its columns are {', '.join(map(str, chunk.flat.columns[:20]))}."
                 )
             suggested = suggested_attributes(chunk) if suggested is None and rated else suggested

@@ -25,7 +25,8 @@ class Design:
     grammar: str
     opening: int | None = None
     crowding: float = 0.0
-    """As for `Selector`."""
+    nesting: float = 0.4
+    """Both as for `Selector`."""
     merges: bool = False
     """Whether an acronym and its long form, or a name and its bare head, rank as one."""
 

@@ -22,7 +22,12 @@ DESIGNS = {
     1: Design(format1.describe, "nested"),
     2: Design(excerpt.describe, "terms", excerpt.OPENING, crowding=0.3),
     3: Design(
-        partial(excerpt.describe, spans=True), "index-terms", excerpt.OPENING, crowding=0.1, merges=True
+        partial(excerpt.describe, spans=True),
+        "index-terms",
+        excerpt.OPENING,
+        crowding=0.1,
+        nesting=0.6,
+        merges=True,
     ),
 }
 _RETIRED = {

@@ -13,6 +13,8 @@ _SIGNED = re.compile(r"[+#]\d{1,2}|\.[A-Z]{2,}|\d{1,3}/\d{1,3}|[A-Z][+#]{1,2}|\d
 _COUNTED = re.compile(r"%|percent|per|time|second|minute|hour|day|week|month|year|.*illion")
 # Cleaning has left a gap in place of a Markdown link's target.
 _LINK_LABEL = re.compile(r"\[[^\[\]\n]{1,100}?(?=  |\n|\Z|\]\[|\]:)|(?<=\]\[)[^\[\]\n]{1,100}")
+_CODE = re.compile(r"\.\. |>>> |\$ |import \w|from [\w.]+ import ")
+_SENTENCES = 5
 # Who spoke and where, how a work is laid out, and the formulas of contracts.
 _FURNITURE = re.compile(
     r"\b(?:spokes\w+|statement|reporter|correspondent|interview|comment|(?:press|news) (?:release|conference)"
@@ -42,7 +44,7 @@ def with_signed_names(words: Words) -> Words:
 
 
 def indexed(words: Words, ranges: Iterable[Range], lang: str) -> Iterator[Range]:
-    """`ranges` and the names with numbers, less their stumps, the furniture, and what only labels a link."""
+    """`ranges` and the names with numbers, less their stumps, the furniture, and what is never in prose."""
     names = list(_numbered_names(words, lang))
     cuts = {at for start, end in names for at in range(start + 1, end)}
     found = [(start, end) for start, end in {*ranges, *names} if start not in cuts and end not in cuts]
@@ -52,6 +54,7 @@ def indexed(words: Words, ranges: Iterable[Range], lang: str) -> Iterator[Range]
         for label in _LINK_LABEL.finditer(words.text)
         for at in range(*words.offsets[:, 0].searchsorted(label.span()))
     }
+    labels |= _outside_prose(words)
     runs = re.finditer("(?=[JNP][JNP][NP])" if lang != "de" else "(?=PPP)", words.kinds)
     capitals = [words.cased[start].isupper() for start in words.offsets[:, 0].tolist()]
     in_names = {run.start() + 2 for run in runs if all(capitals[run.start() : run.start() + 3])}
@@ -61,6 +64,16 @@ def indexed(words: Words, ranges: Iterable[Range], lang: str) -> Iterator[Range]
     titled = {key for key, (start, _) in zip(keys, found, strict=True) if start < words.highlight}
     kept = {key for key in counts if lang != "en" or not _is_furniture(key, counts[key], key in titled)}
     return (place for key, place in zip(keys, found, strict=True) if key in kept)
+
+
+def _outside_prose(words: Words) -> set[int]:
+    """In a text of sentences, the words of headings, rows of badges and lines of code, but for the title."""
+    found: set[int] = set()
+    for line in re.finditer("[^/]+", words.kinds) if words.kinds.count(".") >= _SENTENCES else ():
+        is_code = _CODE.match(words.text, words.offsets.item(line.start(), 0))
+        if line.start() and (is_code or not re.search("[TIO&]", line[0])) and not line[0].endswith("."):
+            found.update(range(*line.span()))
+    return found
 
 
 def _is_furniture(key: str, count: int, is_titled: bool) -> bool:

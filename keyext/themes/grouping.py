@@ -93,7 +93,7 @@ def group_documents(
 
 
 def _found(vectors: Vectors, top: int, digests: list[Digest], summaries: list[str], namer: Namer) -> Examples:
-    most, examples = min(top, max(2, len(vectors) // 3)), dict[str, list[str]]()
+    most, examples = min(top, max(2, len(vectors) // 6)), dict[str, list[str]]()
     labels = cluster(vectors - 0.9 * vectors.mean(0), np.ones(len(vectors)), likeness=_SAME_THEME, most=most)
     for label in range(labels.max() + 1):
         members = _central_first(vectors, np.flatnonzero(labels == label))

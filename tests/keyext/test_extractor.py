@@ -166,8 +166,9 @@ def test_a_phrase_of_the_last_third_is_found(default, article, monkeypatch):
     assert default.rank(text) == phrases
 
 
-def test_cuts_of_one_phrase_do_not_crowd_the_list():
-    found = rank("It poured a hazy yellow body with a white cap.")
+@pytest.mark.parametrize("ranker", ["default", "light"])
+def test_cuts_of_one_phrase_do_not_crowd_the_list(ranker, request):
+    found = texts(request.getfixturevalue(ranker).rank("It poured a hazy yellow body with a white cap."))
     assert sum("body" in phrase for phrase in found) == sum("cap" in phrase for phrase in found) == 1
 
 

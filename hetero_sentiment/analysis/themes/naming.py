@@ -21,7 +21,9 @@ _TERMS, _CLAUSES_READ, _REVIEWS_READ = 12, 1500, 2000
 _OF_THE_WHOLE = 0.2  # A term names the product if so many of its uses are verdicts, or verdicts are on it.
 # The tagger also marks verbs and adjectives, as in "it works well". The word before tells them from nouns.
 _BEFORE = dict.fromkeys(["the", "a", "an", "my", "our", "your", "their", "its", "no"], 1)
-_BEFORE |= dict.fromkeys(["it", "they", "i", "we", "to", "not", "is", "very", "so", "too"], -1)
+_BEFORE |= dict.fromkeys(
+    ["it", "they", "i", "we", "to", "not", "is", "very", "so", "too", "well", "more"], -1
+)
 # The least cosine of a name and its theme, by the share of the theme's clauses that have the name.
 _LEAST_FIT = {0.5: 0.4, 0.1: 0.55, 0.0: 0.75}
 _USUAL_FIT = 0.66  # This is enough for a usual name of a subject, even if no clause has it.

@@ -190,6 +190,12 @@ def _load(
     weights = {name: torch.tensor(part) for name, part in groups["network"].items()}
     for name, buffer in network.named_buffers():
         buffer.resize_(weights.get(name, buffer).shape)  # The graph may have gained or lost its dates.
+    if own and {name: part.shape for name, part in network.state_dict().items()} != {
+        name: part.shape for name, part in weights.items()
+    }:
+        raise WrongFamily(
+            f"{folder} was trained with another network than {own.__name__} now makes. Train it again."
+        )
     network.load_state_dict(weights)
     summary = json.loads((folder / "metrics.json").read_bytes())
     history = summary.pop("history")

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from hetero_sentiment.graph.edges import Edges, Numbers
 from hetero_sentiment.graph.sampling import Query, Sample
-from hetero_sentiment.ratings.families.family import Stage, log_loss
+from hetero_sentiment.ratings.families.family import Output, Stage, log_loss
 from hetero_sentiment.ratings.inference.calibration import Calibration
 from hetero_sentiment.ratings.inference.predictor import Predictor
 from hetero_sentiment.ratings.training.processes import Processes
@@ -16,6 +16,7 @@ from hetero_sentiment.reviews.scale import Floats
 from hsent_core.encoder import Vectors
 from hsent_core.encoder.torch_backend import TorchEncoder
 from hsent_core.encoder.windows import TokenIds
+from hsent_core.errors import UsageError
 
 _BATCHES_SORTED_TOGETHER = 50
 
@@ -77,6 +78,10 @@ class Objective:
         elif self.train.vectors is not None:
             text = torch.from_numpy(self.train.vectors[rows[mine]])
         output = self._synchronised["network"].train()(batch, text)
+        if not isinstance(output, Output) or output.logits.shape != (len(reviews), len(scale)):
+            raise UsageError(
+                "A family's network must return Output(logits), with logits of (reviews, len(scale))."
+            )
         loss = weight * family.loss(output, reviews.rating, scale) * self.team.count / len(rows)
         return loss, weight * log_loss(output, reviews.rating, scale).item()
 

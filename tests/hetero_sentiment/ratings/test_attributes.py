@@ -69,6 +69,8 @@ def test_a_new_product_learns_from_its_brand_and_a_review_from_its_feature(model
     assert gap(model, {"cabin": "Economy"}, {"cabin": "First"}, NEW | {"product": "p1"}) == pytest.approx(
         1, abs=0.3
     )
+    assert gap(model, {"brand": "b0;b1"}, {"brand": "b1;b0"}) == pytest.approx(0, abs=1e-5)
+    assert gap(model, {"product": "p88"}, {"product": "p88", "brand": "b1"}) == pytest.approx(2, abs=0.5)
     assert gap(model, {"brand": "unheard of", "cabin": "Hold"}, {}) == 0
 
 

@@ -32,6 +32,13 @@ def phrases():
             {"YAML", "parser"},
             {"Build Status", "Status", "Chat room"},
         ),
+        (
+            "Tools\n\n"
+            + "The pump moves the heat. " * 5
+            + "\n\n## Testing notes\n\n|Nightly-Build| |Code-Coverage|",
+            {"pump", "Tools"},
+            {"Testing notes", "Nightly-Build", "Code-Coverage"},
+        ),
         ("She joined the World Wildlife Fund in spring.", {"World Wildlife Fund"}, {"World Wildlife"}),
     ],
 )

@@ -21,6 +21,8 @@ def test_it_learns_and_opens_only_with_its_code(family, reviews, tiny_encoder, t
     assert dev["nll"] < dev["majority"]["nll"] and sum(row["n"] for row in dev["by_user_degree"]) == dev["n"]
     with pytest.raises(UsageError, match=rf"load\(folder, family={family.__name__}\)"):
         RatingModel.load(tmp_path / "model")
+    with pytest.raises(UsageError, match="another network"):
+        RatingModel.load(tmp_path / "model", family=Iupc if family is Chim else Chim)
     for again in (
         RatingModel.load(tmp_path / "model", family=family, device="cpu"),
         pickle.loads(pickle.dumps(model)),
