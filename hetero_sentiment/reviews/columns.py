@@ -84,6 +84,8 @@ class _ReviewChooser(Chooser):
             chosen = []
         else:
             chosen = self._unnamed_prose() or [column for group in groups for column in group]
+        stamps = [c for c in chosen if len(set(cells := self.filled(c))) == 1 and len(cells) >= _CHOICES]
+        chosen = [column for column in chosen if column not in stamps] or chosen
         return [column for column in self.free() if column in chosen]
 
     def _is_open_question(self, column: Hashable) -> bool:

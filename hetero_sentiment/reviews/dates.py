@@ -51,8 +51,12 @@ def infer_order(cells: Sequence[str], place: Callable[[str], str]) -> str | None
 
 def parse_dates(cells: Sequence[str], order: str | None) -> NDArray[np.float64]:
     """Days since 1970 in UTC; NaN for a cell that is empty or no date."""
-    days = {cell: _days(_year_first(cell, order)) for cell in set(cells)}
-    phrases = {cell: _year_first(_among_words(cell), order) for cell, day in days.items() if day != day}
+    days = {cell: _days(_year_first(" ".join(cell.split()), order)) for cell in set(cells)}
+    phrases = {
+        cell: _year_first(_among_words(" ".join(cell.split())), order)
+        for cell, day in days.items()
+        if day != day
+    }
     days |= {cell: _days(_in_figures(phrase)) for cell, phrase in phrases.items()}
     return np.array([days[cell] for cell in cells], float)
 

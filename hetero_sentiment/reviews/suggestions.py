@@ -17,6 +17,7 @@ _TELLING = (
 def suggested_attributes(chunk: Chunk) -> dict[str, list[str]]:
     cells, taken = chunk.cells.iloc[:_ROWS], {name for names in chunk.columns.values() for name in names}
     ratings = pd.to_numeric(cells["rating"], errors="coerce").reset_index(drop=True)
+    ratings = ratings.where(ratings.abs() < 1e9)
     found: dict[str, list[str]] = {}
     for name, column in chunk.flat.iloc[:_ROWS, :_COLUMNS].items():
         if name in taken:

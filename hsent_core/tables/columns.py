@@ -134,6 +134,8 @@ class Chooser:
 
     def require(self, role: Role, or_else: str = "") -> None:
         if role.name not in self.found:
+            if self.frame.empty:
+                raise DataError(f"{self.source} has no rows. It needs at least one below the header.")
             cause = f": {self.refused[role.name]}" if role.name in self.refused else ""
             advice = f"Name it with --{role.name}-col{or_else}"
             raise DataError(f"{self.source} has no {role.name} column{cause}. {advice}. {self._listing()}")

@@ -283,3 +283,10 @@ def test_a_nearly_empty_column_yields_to_a_filled_one(read):
 def test_a_score_that_is_always_zero_is_no_rating(read):
     columns = {"Score": 0, "How would you rate it?": STARS * 4, "Tell us more": TEXTS * 4}
     assert values(read(table(columns)))["rating"] == STARS * 4
+
+
+def test_a_stamp_on_every_row_is_no_answer_and_a_date_may_have_hard_spaces():
+    answers = ["Parking", "Prices", "parking", "The queue", "Nothing at all", "Faster delivery"] * 2
+    given = {"Date": "5\u00a0août\u00a02024", "Rating": [1, 2] * 6, "What could we improve?": answers}
+    found = load_reviews(pd.DataFrame(given | {"Remarks": "checked"})).table
+    assert found["text"].tolist() == answers and set(found["date"]) == {19_940}
