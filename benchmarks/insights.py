@@ -116,9 +116,9 @@ def pieced(reviews: pd.DataFrame, count: int, words: int) -> pd.DataFrame:
 
 
 def memory(reviews: pd.DataFrame, home: str) -> None:
-    pieced(reviews, 100_000, 35).to_csv(file := f"{home}/many.csv", index=False)
+    pieced(reviews, 100_000, 25).to_csv(file := f"{home}/many.csv", index=False)
     seconds, peak = run([*_HSENT, "insights", file, "-o", f"{home}/many.html"])
-    print(f"100,000 reviews of 35 words take {seconds:.0f} s and {peak:,.0f} MB.")
+    print(f"100,000 reviews of 25 words take {seconds:.0f} s and {peak:,.0f} MB.")
 
 
 def page(reviews: pd.DataFrame, home: str) -> None:
