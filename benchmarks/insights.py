@@ -2,7 +2,7 @@
 
 A synthetic complaint is added to 8% of one product's reviews from one date on, and should be reported.
 With dates and products shuffled, nothing should be. `speed` times the command beside `opinions`, `memory`
-runs it on 100,000 reviews pieced together from the file's, and `page` times a page of 20,000 in Chromium.
+runs it on 100,000 reviews, and `page` times a page of 20,000 in Chromium. Those two use copies.
 """
 
 import shutil
@@ -17,6 +17,7 @@ import pandas as pd
 
 from benchmarks.speed_keyext import run
 from hetero_sentiment import insights
+from hetero_sentiment.opinions.tagger import TEXTS_AT_ONCE
 from hetero_sentiment.reviews.table import load_reviews
 
 PLANTED = {  # Half are new subjects, and half are kin to a large theme.
@@ -87,7 +88,7 @@ def shuffled(reviews: pd.DataFrame, seed: int, runs: int = 20) -> None:
 
 
 def speed(reviews: pd.DataFrame, home: str) -> None:
-    reviews.to_csv(file := f"{home}/reviews.csv", index=False)
+    (reviews := reviews[:2000]).to_csv(file := f"{home}/reviews.csv", index=False)
     commands = {
         "`opinions`": ["opinions", file],
         "`insights`": ["insights", file, "-o", f"{home}/page.html"],
@@ -115,16 +116,23 @@ def pieced(reviews: pd.DataFrame, count: int, words: int) -> pd.DataFrame:
     return reviews.sample(count, replace=True, random_state=0).assign(text=list(map(" ".join, drawn)))
 
 
+def copied(reviews: pd.DataFrame, count: int) -> pd.DataFrame:
+    """At least so many, in whole batches, so that the copies' mentions come from the cache."""
+    whole = reviews[: len(reviews) // TEXTS_AT_ONCE * TEXTS_AT_ONCE]
+    return pd.concat([whole] * -(-count // len(whole)), ignore_index=True)
+
+
 def memory(reviews: pd.DataFrame, home: str) -> None:
-    pieced(reviews, 100_000, 25).to_csv(file := f"{home}/many.csv", index=False)
-    seconds, peak = run([*_HSENT, "insights", file, "-o", f"{home}/many.html"])
-    print(f"100,000 reviews of 25 words take {seconds:.0f} s and {peak:,.0f} MB.")
+    for count in (1, 100_000):
+        (table := copied(pieced(reviews, 5200, 50), count)).to_csv(file := f"{home}/many.csv", index=False)
+        peak = run([*_HSENT, "insights", file, "--keep-repeats", "-o", f"{home}/many.html"])[1]
+        print(f"{len(table):,} reviews of 50 words take {peak:,.0f} MB.", flush=True)
 
 
 def page(reviews: pd.DataFrame, home: str) -> None:
     from playwright.sync_api import sync_playwright
 
-    insights(pieced(reviews, 20_000, 100)).save(file := Path(home, "workbench.html"))
+    insights(copied(reviews, 20_000), keep_repeats=True).save(file := Path(home, "workbench.html"))
     with sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         began = time.perf_counter()

@@ -49,8 +49,8 @@ def discover_themes(tagged: Tagged, tagging: Tagging, products: pd.Series) -> Co
 
 
 def shuffled(mentions: pd.DataFrame) -> np.ndarray:
-    """An order of their own, so that the file's plays no part."""
-    keys = pd.util.hash_pandas_object(mentions[["term", "clause", "sentence"]], index=False)
+    """An order of their own, so that the file's plays no part. Copies of a sentence are spread over it."""
+    keys = pd.util.hash_pandas_object(mentions[["term", "clause", "sentence", "clause_start"]], index=False)
     return np.argsort(keys.to_numpy(), kind="stable")
 
 

@@ -20,8 +20,9 @@ from hsent_core.encoder import Vectors, unit
 Rising = Callable[[list[np.ndarray]], list[int]]
 """Given the rows of the reviews in each crowd, it says which crowds are new, or have grown steeply."""
 
-_MOST = {"issues": 80, "strengths": 30, "requests": 15, "rising": 8}
-_MOST_CLAUSES, _MOST_SEEDS, _TIGHT_CROWDS = 50_000, 3000, 600
+_MOST = {"issues": 80, "strengths": 30, "requests": 15, "rising": 20}
+_MOST_CLAUSES, _TIGHT_CROWDS = 100_000, 1500
+_SEEDS, _TIGHT_SEEDS = 3000, 12_000  # A small crowd needs a seed of its own too.
 _NEIGHBOUR, _TIGHT, _TWINS = 0.72, 0.82, 0.84  # Cosines.
 _STARS = 0.03  # An unhappy review is less likely to have had its praise misread.
 _CANDIDATES, _EXAMPLES, _NAME_LENGTH = 14, 5, 30
@@ -74,8 +75,8 @@ class _Crowds:
         vectors, found = self._vectors[rows], list[np.ndarray]()
         if not len(rows):
             return found
-        seeds = vectors[:_MOST_SEEDS]
-        parts = [sparse.csr_array(seeds[some] @ vectors.T >= near) for some in slices(len(seeds), 500)]
+        seeds = vectors[: _SEEDS if near < _TIGHT else _TIGHT_SEEDS]
+        parts = [sparse.csr_array(seeds[some] @ vectors.T >= near) for some in slices(len(seeds), 200)]
         neighbours = sparse.vstack(parts, "csr")
         seeds_of, counts, free = neighbours.T.tocsr(), np.diff(neighbours.indptr), np.ones(len(rows), bool)
         while len(found) < most and counts[seed := counts.argmax()] >= least:

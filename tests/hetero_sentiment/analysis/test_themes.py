@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from hetero_sentiment import insights
+from hetero_sentiment.analysis.themes.discovery import shuffled
 
 SAID = [
     *("The staff were friendly.", "The employees were helpful."),
@@ -138,3 +139,9 @@ def test_a_theme_is_renamed_by_editing_all_its_rows(found, survey, place):
     old, issue = place(found, "filthy")
     renamed = insights(survey, corrections=found.mentions.replace({"theme": {old: "Hygiene"}}))
     assert place(renamed, "filthy") == ("Hygiene", issue) and old not in set(renamed.themes["theme"])
+
+
+def test_copies_of_a_sentence_are_not_all_in_a_sample_or_all_out_of_it():
+    said = [f"clause {number}" for number in range(900)] + ["It leaks"] * 100
+    table = pd.DataFrame({"term": None, "clause": said, "sentence": said, "clause_start": range(1000)})
+    assert 10 <= (shuffled(table)[:200] >= 900).sum() <= 30
