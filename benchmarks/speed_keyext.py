@@ -52,7 +52,7 @@ def growth(data: Path) -> None:
 def cold(data: Path) -> None:
     commands = [[sys.executable, "-c", KEYBERT], [*KEYEXT, "rank", str(ARTICLE)], [*KEYEXT, "--help"]]
     # In turns, so that a slow spell hits all alike. Offline, so that KeyBERT does not wait for the hub.
-    rounds = [[run(command, HF_HUB_OFFLINE="1")[0] for command in commands] for _ in range(7)]
+    rounds = [[run(command, HF_HUB_OFFLINE="1")[0] for command in commands] for _ in range(3)]
     theirs, ours, usage = map(statistics.median, zip(*rounds, strict=True))
     print("| One article, from a cold process | Seconds |\n|---|---|")
     print(f"| A KeyBERT script | {theirs:.1f} |")
