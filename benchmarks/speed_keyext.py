@@ -60,7 +60,7 @@ def cold(data: Path) -> None:
     print(f"| `keyext --help` | {usage:.2f} |", flush=True)
 
 
-def warm(data: Path, most: int | None = None) -> None:
+def warm(data: Path, most: int | None = 150) -> None:
     from benchmarks.keyphrases import ours
     from benchmarks.keyphrases_peers import keybert, yake
     from keyext import KeyphraseExtractor
